@@ -1,0 +1,11 @@
+//! Source files, places in them, and messages about those places. Knows no language.
+
+mod diagnostic;
+mod file;
+mod limits;
+mod spelling;
+
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use file::{Location, SourceFile, Sources, Span};
+pub use limits::{MAX_NESTING, MAX_SOURCE_BYTES, too_deeply_nested};
+pub use spelling::{near_miss, prose_list, quantity, stray_character};
