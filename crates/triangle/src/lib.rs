@@ -1,0 +1,24 @@
+//! The front end for Triangle, the language of Watt and Brown's *Programming Language Processors in
+//! Java*: source text to HIR. Knows nothing of storage.
+
+mod check;
+mod lex;
+mod parse;
+mod standard;
+mod syntax;
+
+use uplevel_hir::Program;
+use uplevel_source::{Diagnostic, SourceFile};
+
+/// Gives `None` exactly when it adds errors to `diagnostics`: the first syntax error, or else every
+/// error of scope and type, in source order.
+///
+/// The stack must have room to recurse [`MAX_NESTING`](uplevel_source::MAX_NESTING) levels deep.
+pub fn compile(file: &SourceFile, diagnostics: &mut Vec<Diagnostic>) -> Option<Program> {
+    let lexed = lex::lex(file);
+    let tree = parse::parse(file, &lexed).map_err(|error| diagnostics.push(*error)).ok()?;
+    let whole = file.span(0..file.text().len());
+    let mut program = check::check(&tree, whole).map_err(|errors| diagnostics.extend(errors)).ok()?;
+    program.comments = lexed.comments;
+    Some(program)
+}
