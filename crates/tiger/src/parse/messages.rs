@@ -153,7 +153,7 @@ impl Parser<'_> {
         }
         let next = self.peek(1).token;
         if self.at(Token::Semicolon) && (next == Token::In || next.starts_declaration()) {
-            return Diagnostic::error("a declaration is not followed by `;`")
+            return Diagnostic::error("there can be no `;` after a declaration")
                 .primary(self.span(), "remove this");
         }
         let error = self.expected("`in` or another declaration");

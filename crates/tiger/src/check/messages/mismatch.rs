@@ -41,8 +41,6 @@ pub(in crate::check) enum Demand<'a> {
     LoneBranch,
 }
 
-const DROP_THE_VALUE: &str = "to drop the value, end with `()`, as in `(x; ())`";
-
 impl Demand<'_> {
     fn subject(self) -> String {
         match self {
@@ -64,7 +62,7 @@ impl Demand<'_> {
             }
             Demand::Result { function, .. } => format!("the result of `{function}`"),
             Demand::LoopBody => "the body of a loop".into(),
-            Demand::LoneBranch => "an `if` with no `else`".into(),
+            Demand::LoneBranch => "the branch of `if`".into(),
         }
     }
 }
@@ -82,15 +80,13 @@ impl Checker<'_> {
             (Demand::Result { function, annotation: None }, _) => {
                 format!("`{function}` has no result type, but its body has a value")
             }
+            (Demand::LoneBranch, _) => "an `if` with no `else` cannot give a value".into(),
             (_, Type::Unit) => format!("{} must have no value", demand.subject()),
             _ => format!("{} must be {}", demand.subject(), self.a_value_of(wanted)),
         };
         let error = Diagnostic::error(message).primary(expr.span, self.this_is(found));
         let error = self.with_origin(error, wanted, demand);
         let error = self.with_likely_cause(error, expr, found, wanted);
-        if !error.help.is_empty() && !matches!(demand, Demand::Result { annotation: None, .. }) {
-            return error;
-        }
         match (demand, found) {
             (Demand::Result { function, annotation: None }, _) => {
                 let ty = self.type_name(found).unwrap_or("t");
@@ -98,8 +94,11 @@ impl Checker<'_> {
                     "to return the value, declare its type: `function {function}(...): {ty} = ...`"
                 ))
             }
-            (Demand::LoneBranch, _) => error.help("add an `else` that gives a value of the same type"),
-            (Demand::LoopBody, _) => error.help(DROP_THE_VALUE),
+            _ if !error.help.is_empty() => error,
+            (Demand::LoneBranch, _) => {
+                error.help("add an `else`, or drop the value by ending with `()`: `(x; ())`")
+            }
+            (Demand::LoopBody, _) => error.help("to drop the value, end with `()`, as in `(x; ())`"),
             (Demand::Argument { function, parameter: Parameter { declared: None, .. } }, _) => {
                 match (function, found) {
                     ("print" | "printline", Type::Int) => error.help("to print an integer, call `printi`"),

@@ -71,7 +71,8 @@ pub(in crate::check) fn counter_assigned(name: Name, declared: Span) -> Diagnost
 }
 
 pub(in crate::check) fn break_outside_loop(span: Span) -> Diagnostic {
-    Diagnostic::error("`break` must be in the body of a loop").primary(span, "no loop's body holds this")
+    Diagnostic::error("`break` must be in the body of a loop")
+        .primary(span, "this is outside every loop's body")
 }
 
 pub(in crate::check) fn break_out_of_function(span: Span, function: Span) -> Diagnostic {
@@ -86,7 +87,7 @@ pub(in crate::check) fn field_out_of_order(given: Name, due: Name, record: &Reco
         record.object.name
     ))
     .primary(given.span, format!("`{due}` must come before this"))
-    .help(format!("the order is {}", field_list(record)));
+    .help(format!("in order, they are {}", field_list(record)));
     declared_at(error, due.text, Some(due.span))
 }
 
