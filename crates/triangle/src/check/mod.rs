@@ -25,7 +25,7 @@ const NOTATION: Notation =
     Notation { truth: ["false", "true"], null: "nil", string_quote: '"', field_value: " ~ " };
 
 /// Advice can take a search of all names or of a whole type, so only this many errors get it.
-const MAX_ADVISED_ERRORS: usize = 100;
+const MAX_ADVISED_ERRORS: usize = 30;
 
 pub(crate) fn check(tree: &Command, whole: Span) -> Result<Program, Vec<Diagnostic>> {
     let mut program = Program::new(whole, Unset::Zero, NOTATION);

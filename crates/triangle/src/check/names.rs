@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use uplevel_hir::{Mode, TypeId};
+use rustc_hash::FxHashSet;
+use uplevel_hir::Mode;
 use uplevel_source::Span;
 
 use super::scopes::{BindingId, Entity, Meaning, Parameter, Routine, Sort, Target};
@@ -93,7 +94,7 @@ impl<'a> Checker<'a> {
             ty: self.types.scalar(scalar),
             heading: None,
         });
-        let result: Option<TypeId> = result.map(|scalar| self.types.scalar(scalar));
+        let result = result.map(|scalar| self.types.scalar(scalar));
         let heading = self.heading(Vec::from_iter(parameter), result);
         let target = match primitive {
             Some(primitive) => {
@@ -136,7 +137,15 @@ impl<'a> Checker<'a> {
                 used.elsewhere = Some((declared, binding.scope));
             }
         }
-        self.errors.extend(self.undeclared.iter().map(|(name, used)| messages::undeclared(name, used)));
+        let mut uses: Vec<_> = self.undeclared.iter().collect();
+        uses.sort_by_key(|(_, used)| used.span);
+        // A scope that ends too soon is one mistake, however many of its names are used after it.
+        let mut ended_scopes = FxHashSet::default();
+        uses.retain(|(_, used)| match used.elsewhere {
+            Some((_, scope)) if scope.end <= used.span.start => ended_scopes.insert(scope),
+            _ => true,
+        });
+        self.errors.extend(uses.into_iter().map(|(name, used)| messages::undeclared(name, used)));
     }
 }
 

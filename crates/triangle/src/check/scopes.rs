@@ -112,6 +112,12 @@ impl<'a> Scopes<'a> {
         self.visible.get(name).map(|id| &self.bindings[id.0].entity)
     }
 
+    /// What the visible declaration of `name` hides.
+    pub(super) fn find_hidden(&self, name: &str) -> Option<&Entity<'a>> {
+        let hidden = self.bindings[self.visible.get(name)?.0].hides?;
+        Some(&self.bindings[hidden.0].entity)
+    }
+
     pub(super) fn find_in_innermost(&self, name: &str) -> Option<&Entity<'a>> {
         let binding = &self.bindings[self.visible.get(name)?.0];
         (binding.level == self.open.len()).then_some(&binding.entity)

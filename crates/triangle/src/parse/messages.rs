@@ -7,6 +7,7 @@ use crate::lex::{Kind, RESERVED_WORDS, Token};
 use crate::standard::{self, Standard};
 use crate::syntax::{Name, Word};
 
+const USE_THE_VALUE: &str = "a value must be used: assign it to a variable, or pass it to a procedure";
 const GROUPING: &str = "to use several commands as one, put them between `begin` and `end`";
 
 fn found(cursor: &Cursor) -> String {
@@ -46,7 +47,7 @@ fn replace_with(cursor: &Cursor, rule: &str, replacement: &str) -> Diagnostic {
 fn assignment_in_expression(cursor: &Cursor) -> Diagnostic {
     Diagnostic::error("an assignment cannot be part of an expression")
         .primary(cursor.next().span, "this makes a command, but a value is needed here")
-        .help("to compare two values, write `=`; an expression cannot change a variable")
+        .help("functions and other expressions cannot change variables; to compare two values, write `=`")
 }
 
 /// The phrase that starts with `owner` lacks the token `wanted`.
@@ -57,7 +58,7 @@ pub(super) fn missing(cursor: &Cursor, wanted: Kind, owner: Token) -> Diagnostic
     match (owner.kind, wanted, next.kind) {
         (Begin, ..) => unfinished_commands(cursor).unwrap_or_else(|| unclosed(cursor, "`end`", owner)),
         (Let, ..) => unfinished_declarations(cursor, owner),
-        (_, Then | Do | CloseParenthesis | CloseBracket, Becomes) => assignment_in_expression(cursor),
+        (_, Then | Do | CloseParenthesis, Becomes) => assignment_in_expression(cursor),
         (_, Then, Do) => replace_with(cursor, "the condition of an `if` is followed by", "then"),
         (_, Do, Then) => replace_with(cursor, "the condition of a `while` is followed by", "do"),
         (_, Then, _) => left_out(cursor, "`then`", "after the condition"),
@@ -143,7 +144,7 @@ pub(super) fn unfinished_list(cursor: &Cursor, closer: Kind, opener: Token) -> D
 fn unfinished_declarations(cursor: &Cursor, keyword: Token) -> Diagnostic {
     let next = cursor.next();
     let latest_keyword = cursor.taken().iter().rev().find(|token| token.kind.starts_declaration());
-    let ends_variable = matches!(cursor.taken(), [.., before, _] if matches!(before.kind, Kind::Colon | Kind::Of))
+    let ends_variable = matches!(cursor.taken(), [.., Token { kind: Kind::Colon | Kind::Of, .. }, _])
         && latest_keyword.is_some_and(|token| token.kind == Kind::Var);
     match next.kind {
         kind if kind.starts_declaration() => missing_separator(cursor, ';', "declarations"),
@@ -154,7 +155,7 @@ fn unfinished_declarations(cursor: &Cursor, keyword: Token) -> Diagnostic {
                 .help("assign to it after `in`, or declare a constant: `const limit ~ 10`")
         }
         Kind::Becomes => assignment_in_expression(cursor),
-        _ => left_out(cursor, "`in`", "after the declarations").secondary(keyword.span, "they start here"),
+        _ => left_out(cursor, "`in`", "after the declarations").secondary(keyword.span, "for this `let`"),
     }
 }
 
@@ -221,6 +222,7 @@ pub(super) fn expression_lacks_else(cursor: &Cursor, keyword: Token) -> Diagnost
     match cursor.next().kind {
         Kind::Semicolon if cursor.ahead(1).kind == Kind::Else => semicolon_before(cursor.next(), "else"),
         Kind::Becomes => assignment_in_expression(cursor),
+        Kind::Tilde => lacks_else(cursor, keyword).help(form(Kind::OpenBrace)),
         _ => lacks_else(cursor, keyword).help("an `if` expression needs a value for both cases"),
     }
 }
@@ -248,9 +250,9 @@ pub(super) fn expected_command(cursor: &Cursor) -> Diagnostic {
             .primary(next.span, "this starts a declaration")
             .help("declarations stand between `let` and `in`"),
         Kind::Array | Kind::Record => error.primary(next.span, "this starts a type"),
-        kind if kind.starts_operand() => error
-            .primary(next.span, "this starts an expression")
-            .help("a value must be used: assign it to a variable, or pass it to a procedure"),
+        kind if kind.starts_operand() => {
+            error.primary(next.span, "this starts an expression").help(USE_THE_VALUE)
+        }
         _ => error,
     }
 }
@@ -280,7 +282,7 @@ pub(super) fn name_is_not_a_command(cursor: &Cursor, name: &Name) -> Diagnostic 
         _ if next.kind.follows_command() || next.kind == Kind::Operator => {
             Diagnostic::error("expected a command, but found an expression")
                 .primary(name.span, "neither `:=` nor `(` follows this name")
-                .help("a value must be used: assign it to a variable, or pass it to a procedure")
+                .help(USE_THE_VALUE)
         }
         _ => {
             left_out(cursor, if name.selectors.is_empty() { "`:=` or `(`" } else { "`:=`" }, "after the name")

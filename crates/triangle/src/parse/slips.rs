@@ -117,6 +117,12 @@ fn not_equal_as_comment(cursor: &Cursor) -> Option<Diagnostic> {
 fn foreign_comment(cursor: &Cursor) -> Option<Diagnostic> {
     let next = cursor.next();
     let opener = match (cursor.text(next), cursor.text(cursor.ahead(1))) {
+        _ if let &[.., slashes, word] = cursor.taken()
+            && cursor.text(slashes) == "//"
+            && unknown_name(cursor, word).is_some() =>
+        {
+            slashes.span
+        }
         (text, _) if text.starts_with("//") || text.starts_with("/*") => next.span,
         ("(", text) if text.starts_with('*') => next.span.to(cursor.ahead(1).span),
         _ => return None,
@@ -174,11 +180,19 @@ fn meant_as_keyword(cursor: &Cursor, token: Token) -> Option<Diagnostic> {
         "procedure" => "proc",
         "function" => "func",
         "constant" => "const",
-        _ => near_miss(written, RESERVED_WORDS)?,
+        _ => near_miss(written, RESERVED_WORDS)
+            .filter(|&keyword| keyword == folded || !may_be_new_name(cursor, token))?,
     };
     let label = if folded == keyword { "keywords are written in lower case" } else { "" };
     let error = Diagnostic::error(format!("`{written}` is not a keyword"));
     Some(error.primary(token.span, label).suggest(Some(keyword)))
+}
+
+/// Whether `token` stands where the name of a parameter or a field can.
+fn may_be_new_name(cursor: &Cursor, token: Token) -> bool {
+    use Kind::{Comma, Dot, OpenBrace, OpenParenthesis, Record};
+    let before = cursor.taken().iter().rfind(|before| before.span < token.span);
+    before.is_some_and(|before| matches!(before.kind, OpenParenthesis | OpenBrace | Record | Comma | Dot))
 }
 
 /// What to write in place of a word that a course's dialect reserves.

@@ -88,6 +88,12 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn argument_mismatch(&self, formal: &Parameter, callee: Word) -> Diagnostic {
-        about_argument(formal, callee, &format!("must have type {}", self.type_name(formal.ty)))
+        let error = about_argument(formal, callee, &format!("must have type {}", self.type_name(formal.ty)));
+        match callee.text {
+            "put" | "putint" | "get" | "getint" if formal.declared.is_none() => {
+                error.help("`put` and `get` are for one character, `putint` and `getint` for a number")
+            }
+            _ => error,
+        }
     }
 }

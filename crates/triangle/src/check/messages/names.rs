@@ -85,6 +85,14 @@ impl Checker<'_> {
     pub(in crate::check) fn wrong_sort(&self, name: Word, entity: &Entity, usage: Usage) -> Diagnostic {
         let error = not_what_is_needed(name, entity, usage);
         let text = name.text;
+        if let Some(&Entity { span: Some(span), sort, .. }) = self.scopes.find_hidden(text)
+            && Usage::of(sort) == usage
+        {
+            return error.secondary(span, format!("this is {}, but the inner `{text}` hides it", noun(sort)));
+        }
+        if entity.span.is_some() && standard::named(text).is_some() {
+            return error.help(format!("this declaration hides the standard `{text}`"));
+        }
         match (entity.sort, usage, &entity.meaning) {
             (Sort::Function, Usage::Value, Meaning::Routine(routine)) => {
                 let arguments = if routine.heading.parameters.is_empty() { "" } else { "..." };
@@ -100,9 +108,6 @@ impl Checker<'_> {
                 if self.program.types[self.program.variables[*variable].ty].element().is_some() =>
             {
                 error.help(format!("an element of an array is selected with brackets: `{text}[...]`"))
-            }
-            _ if entity.span.is_some() && standard::named(text).is_some() => {
-                error.help(format!("this declaration hides the standard `{text}`"))
             }
             _ => error,
         }

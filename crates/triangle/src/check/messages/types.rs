@@ -104,9 +104,7 @@ impl Checker<'_> {
         let types = &self.types;
         let advice = match [wanted, found].map(|ty| types.representative(ty)) {
             pair if pair == [types.integer, types.char] => "`ord(c)` is the code of the character `c`",
-            pair if pair == [types.char, types.integer] => {
-                "`chr(n)` is the character with code `n`, and `putint(n)` prints a number"
-            }
+            pair if pair == [types.char, types.integer] => "`chr(n)` is the character with code `n`",
             _ => return None,
         };
         Some(advice.to_owned())
