@@ -169,6 +169,8 @@ pub enum ExprKind {
     Goto(LabelId),
     /// Leaves the routine, with a value of its result type.
     Return(Option<ExprId>),
+    /// Runs `body`. A failed check or primitive inside it, at any depth of calls, leads to `handler`.
+    Try { body: ExprId, handler: ExprId },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -197,6 +199,11 @@ pub enum UnaryOp {
     Not,
     /// Every bit inverted.
     Complement,
+    /// Of a float, as are the next two.
+    Absolute,
+    SquareRoot,
+    /// The nearest whole number; a half goes to the even one.
+    Nearest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,10 +224,13 @@ pub enum BinaryOp {
     ShiftRight,
 }
 
-/// What becomes of an integer result that is too large.
+/// What becomes of a result that is too large.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overflow {
+    /// An integer wraps round, and a float becomes infinite.
     Wrap,
+    /// A float result that is infinite or not a number is a fault.
+    NotFinite,
     /// A result outside `-limit..=limit` is a fault. The type is wide enough for the exact result.
     Beyond {
         limit: i64,
@@ -264,6 +274,7 @@ impl ExprKind {
             | NewSequence { length: first, fill: second }
             | Assign { target: first, value: second, .. }
             | Update { target: first, value: second }
+            | Try { body: first, handler: second }
             | Loop { condition: first, body: second, .. } => [*first, *second].into_iter().for_each(visit),
             Aggregate(parts) | NewRecord(parts) | Block(parts) => parts.iter().copied().for_each(visit),
             Declare { value, .. } | Return(value) => value.iter().copied().for_each(visit),

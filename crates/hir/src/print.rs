@@ -62,6 +62,7 @@ impl Program {
             Unary { op, .. } => format!("{op:?}"),
             Binary { op, overflow: Overflow::Wrap, .. } => format!("{op:?}"),
             Binary { op, overflow: Overflow::Beyond { limit }, .. } => format!("{op:?} within ±{limit}"),
+            Binary { op, overflow: Overflow::NotFinite, .. } => format!("{op:?} finite"),
             Compare { op, .. } => format!("{op:?}"),
             And(..) => "and".into(),
             Or(..) => "or".into(),
@@ -93,6 +94,7 @@ impl Program {
             Label(label) => format!("{label} ({})", self.labels[*label].name),
             Goto(label) => format!("goto {label}"),
             Return(_) => "return".into(),
+            Try { .. } => "try".into(),
         }
     }
 }

@@ -166,6 +166,14 @@ impl Program {
         routine
     }
 
+    /// What a statement holds, or else `expr` itself.
+    pub fn without_mark(&self, expr: ExprId) -> ExprId {
+        match self.exprs[expr].kind {
+            ExprKind::Statement(inner) => inner,
+            _ => expr,
+        }
+    }
+
     pub fn type_of(&self, expr: ExprId) -> &Type {
         &self.types[self.exprs[expr].ty]
     }

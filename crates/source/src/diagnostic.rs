@@ -98,12 +98,14 @@ fn snippet<'a>(
     let first = labels.iter().map(|(_, label)| file.line_of(label.span)).min().unwrap_or(1);
     let last = labels.iter().map(|(_, label)| file.line_of(label.span.after())).max().unwrap_or(first);
     let lines = file.lines(first, last);
+    let shown = file.text()[lines.clone()].trim_end_matches('\r');
+    let within = |position: usize| (position - lines.start).min(shown.len());
     let annotations = labels.iter().map(|(kind, label)| {
         let range = file.range(label.span);
         let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
-        kind.span(range.start - lines.start..range.end - lines.start).label(text)
+        kind.span(within(range.start)..within(range.end)).label(text)
     });
-    Snippet::source(&file.text()[lines.clone()])
+    Snippet::source(shown)
         .path(file.name())
         .line_start(first as usize)
         .annotations(annotations)

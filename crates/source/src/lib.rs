@@ -8,4 +8,4 @@ mod spelling;
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use file::{Location, SourceFile, Sources, Span};
 pub use limits::{MAX_NESTING, MAX_SOURCE_BYTES, too_deeply_nested};
-pub use spelling::{near_miss, prose_list, quantity, stray_character};
+pub use spelling::{near_miss, printable, prose_list, quantity, stray_character};

@@ -33,6 +33,19 @@ pub fn quantity(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// A user's text made safe for one line of a terminal: tabs become spaces, and other control characters escapes.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for character in text.chars() {
+        match character {
+            '\t' => shown.push(' '),
+            _ if character.is_control() => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
 /// The error for a character that starts no token. Those that come with text pasted from a slide
 /// look like ordinary ones, so they are named.
 pub fn stray_character(character: char, span: Span) -> Diagnostic {

@@ -1,0 +1,309 @@
+//! The instructions, each with its effect.
+
+use std::ops::RangeInclusive;
+
+use crate::{
+    BinaryOp, BlockId, Comparison, ConstantId, FunctionId, Local, Reg, ShapeId, Signature, SlotId, Type, UnaryOp,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Reg(Reg),
+    Constant(Type, u64),
+}
+
+/// `base + index * stride + offset`. An address inside a collected object is kept in these parts and never
+/// put in a register, so that a collector only meets references to whole objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: Base,
+    pub index: Option<Index>,
+    pub offset: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    /// A slot of this function, or one with a fixed address.
+    Slot(SlotId),
+    /// A captured slot of the function whose frame the register holds.
+    Outer(Reg, SlotId),
+    Constant(ConstantId),
+    /// What a `Ptr` or `Ref` points at.
+    Pointer(Reg),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Index {
+    /// A signed integer.
+    pub reg: Reg,
+    pub stride: u64,
+}
+
+impl From<Base> for Address {
+    fn from(base: Base) -> Address {
+        Address { base, index: None, offset: 0 }
+    }
+}
+
+impl Address {
+    pub fn plus(self, bytes: i64) -> Address {
+        Address { offset: self.offset.wrapping_add(bytes), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Test {
+    pub comparison: Comparison,
+    pub left: Operand,
+    pub right: Operand,
+}
+
+/// What it means that a check failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Violation {
+    Null,
+    ZeroDivisor,
+    Index,
+    Range,
+    Overflow,
+    NotFinite,
+}
+
+impl Violation {
+    pub const ALL: [Violation; 6] = {
+        use Violation::*;
+        [Null, ZeroDivisor, Index, Range, Overflow, NotFinite]
+    };
+
+    /// Its position in [`Self::ALL`].
+    pub fn number(self) -> i64 {
+        self as i64
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Bounds {
+    NonZero,
+    /// From the first to the second, both signed and included.
+    Between(Operand, Operand),
+    /// From zero up to, but not including, a limit that is not negative.
+    Below(Operand),
+    Finite,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Check {
+    pub value: Operand,
+    pub bounds: Bounds,
+    pub violation: Violation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Argument {
+    Scalar(Operand),
+    /// The aggregate that lies there.
+    Bytes(Address),
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    Function(FunctionId),
+    Code(Reg, Signature),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub callee: Callee,
+    pub environment: Option<Operand>,
+    pub arguments: Vec<Argument>,
+    /// A slot's lifetime begins as the call returns.
+    pub result: Option<Local>,
+}
+
+/// An entry of the runtime's table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Primitive {
+    pub number: u16,
+    pub name: &'static str,
+}
+
+impl Primitive {
+    pub const MAX_ARGUMENTS: usize = 6;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frame {
+    Own,
+    Main,
+}
+
+/// A collection may happen during `New`, `Call` and `Primitive`, and at no other time.
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// `to := from`
+    Move { to: Reg, from: Operand },
+    /// `to := op from`
+    Unary { op: UnaryOp, to: Reg, from: Operand },
+    /// `to := left op right`
+    Binary { op: BinaryOp, to: Reg, left: Operand, right: Operand },
+    /// `to := 1` if the test holds, else 0
+    Compare { to: Reg, test: Test },
+    /// `to := address`; a `Ref` only if that is a constant object
+    AddressOf { to: Reg, address: Address },
+    /// `to :=` the function's code
+    CodeOf { to: Reg, function: FunctionId },
+    /// `to :=` a frame, as an environment; different for each live activation
+    FrameOf { to: Reg, frame: Frame },
+    /// `to := memory[address]`
+    Load { to: Reg, ty: Type, address: Address },
+    /// `memory[address] := from`
+    Store { ty: Type, address: Address, from: Operand },
+    /// Copies bytes between two places, which may overlap.
+    Copy { to: Address, from: Address, bytes: u64 },
+    /// A lifetime begins with no value; with `cleared`, the storage holds zeros.
+    Begin { local: Local, cleared: bool },
+    /// A fault unless the value is within its bounds.
+    Check(Check),
+    /// `to :=` a new record, whose fields must all be stored before the next collection can happen
+    New { to: Reg, shape: ShapeId },
+    Call(Box<Call>),
+    /// Runs a routine of the runtime.
+    Primitive { primitive: Primitive, arguments: Vec<Operand>, result: Option<Reg> },
+    /// Does nothing: a statement of the source starts here.
+    Statement,
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub values: RangeInclusive<i64>,
+    pub target: BlockId,
+}
+
+/// How a block ends.
+#[derive(Clone, Debug)]
+pub enum Exit {
+    Jump(BlockId),
+    Branch { test: Test, then: BlockId, otherwise: BlockId },
+    /// The cases do not overlap, and count the value as signed.
+    Switch { value: Operand, cases: Vec<Case>, otherwise: BlockId },
+    /// Without a value in a function that has a result, the result is unset.
+    Return(Option<Argument>),
+}
+
+impl Operand {
+    fn visit(self, visit: &mut impl FnMut(Reg)) {
+        if let Operand::Reg(reg) = self {
+            visit(reg);
+        }
+    }
+}
+
+impl Address {
+    fn visit(self, visit: &mut impl FnMut(Reg)) {
+        if let Base::Outer(reg, _) | Base::Pointer(reg) = self.base {
+            visit(reg);
+        }
+        if let Some(index) = self.index {
+            visit(index.reg);
+        }
+    }
+}
+
+impl Argument {
+    fn visit(self, visit: &mut impl FnMut(Reg)) {
+        match self {
+            Argument::Scalar(operand) => operand.visit(visit),
+            Argument::Bytes(address) => address.visit(visit),
+        }
+    }
+}
+
+impl Op {
+    pub fn defined(&self) -> Option<Reg> {
+        match self {
+            Op::Move { to, .. }
+            | Op::Unary { to, .. }
+            | Op::Binary { to, .. }
+            | Op::Compare { to, .. }
+            | Op::AddressOf { to, .. }
+            | Op::CodeOf { to, .. }
+            | Op::FrameOf { to, .. }
+            | Op::Load { to, .. }
+            | Op::New { to, .. }
+            | Op::Begin { local: Local::Reg(to), .. } => Some(*to),
+            Op::Primitive { result, .. } => *result,
+            Op::Call(call) => match call.result {
+                Some(Local::Reg(to)) => Some(to),
+                _ => None,
+            },
+            Op::Store { .. } | Op::Copy { .. } | Op::Begin { .. } | Op::Check(_) | Op::Statement => None,
+        }
+    }
+
+    pub fn for_each_use(&self, mut visit: impl FnMut(Reg)) {
+        let visit = &mut visit;
+        match self {
+            Op::Move { from, .. } | Op::Unary { from, .. } => from.visit(visit),
+            Op::Binary { left, right, .. } | Op::Compare { test: Test { left, right, .. }, .. } => {
+                left.visit(visit);
+                right.visit(visit);
+            }
+            Op::AddressOf { address, .. } | Op::Load { address, .. } => address.visit(visit),
+            Op::Store { address, from, .. } => {
+                address.visit(visit);
+                from.visit(visit);
+            }
+            Op::Copy { to, from, .. } => {
+                to.visit(visit);
+                from.visit(visit);
+            }
+            Op::Check(check) => {
+                check.value.visit(visit);
+                match check.bounds {
+                    Bounds::Between(low, high) => [low, high].into_iter().for_each(|bound| bound.visit(visit)),
+                    Bounds::Below(limit) => limit.visit(visit),
+                    Bounds::NonZero | Bounds::Finite => {}
+                }
+            }
+            Op::Call(call) => {
+                if let Callee::Code(reg, _) = call.callee {
+                    visit(reg);
+                }
+                call.environment.iter().for_each(|environment| environment.visit(visit));
+                call.arguments.iter().for_each(|argument| argument.visit(visit));
+            }
+            Op::Primitive { arguments, .. } => arguments.iter().for_each(|argument| argument.visit(visit)),
+            Op::CodeOf { .. } | Op::FrameOf { .. } | Op::Begin { .. } | Op::New { .. } | Op::Statement => {}
+        }
+    }
+}
+
+impl Exit {
+    pub fn for_each_use(&self, mut visit: impl FnMut(Reg)) {
+        match self {
+            Exit::Branch { test, .. } => [test.left, test.right].into_iter().for_each(|side| side.visit(&mut visit)),
+            Exit::Switch { value, .. } => value.visit(&mut visit),
+            Exit::Return(Some(result)) => result.visit(&mut visit),
+            Exit::Jump(_) | Exit::Return(None) => {}
+        }
+    }
+
+    pub fn for_each_target(&self, mut visit: impl FnMut(BlockId)) {
+        self.clone().retarget(|target| {
+            visit(target);
+            target
+        });
+    }
+
+    pub fn retarget(&mut self, mut map: impl FnMut(BlockId) -> BlockId) {
+        match self {
+            Exit::Jump(target) => *target = map(*target),
+            Exit::Branch { then, otherwise, .. } => (*then, *otherwise) = (map(*then), map(*otherwise)),
+            Exit::Switch { cases, otherwise, .. } => {
+                cases.iter_mut().for_each(|case| case.target = map(case.target));
+                *otherwise = map(*otherwise);
+            }
+            Exit::Return(_) => {}
+        }
+    }
+}

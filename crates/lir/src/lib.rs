@@ -1,0 +1,25 @@
+//! The low-level IR: blocks of instructions over virtual registers and abstract slots.
+//!
+//! It holds no calling sequence and no frame layout, so each back end builds its own. It knows nothing
+//! of the typed tree or of any language.
+
+mod arithmetic;
+mod instruction;
+mod liveness;
+mod object;
+mod print;
+mod program;
+mod verify;
+
+pub use arithmetic::{BinaryOp, Comparison, Type, UnaryOp};
+pub use instruction::{
+    Address, Argument, Base, Bounds, Call, Callee, Case, Check, Exit, Frame, Index, Op, Operand, Primitive,
+    Test, Violation,
+};
+pub use liveness::Liveness;
+pub use object::{HEADER_BYTES, Header, LENGTH_OFFSET, Shape, ShapeId};
+pub use program::{
+    Block, BlockId, ConstantId, Function, FunctionId, Instruction, Local, Passed, Program, Reg, Scope,
+    ScopeId, Signature, Site, SiteId, Slot, SlotId,
+};
+pub use verify::verify;

@@ -1,0 +1,166 @@
+//! Functions, their storage, and the table of places in the source.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use uplevel_source::Span;
+
+use crate::{Exit, Op, Operand, Shape, ShapeId, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId, "function");
+
+impl FunctionId {
+    pub const MAIN: FunctionId = FunctionId(0);
+}
+
+/// A virtual register of one function. It may be assigned many times.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reg(u32);
+entity_impl!(Reg, "v");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct BlockId(u32);
+entity_impl!(BlockId, "block");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SlotId(u32);
+entity_impl!(SlotId, "slot");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ConstantId(u32);
+entity_impl!(ConstantId, "constant");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SiteId(u32);
+entity_impl!(SiteId, "site");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ScopeId(u32);
+entity_impl!(ScopeId, "scope");
+
+/// A piece of memory that a back end places.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub bytes: u64,
+    /// `None` for an aggregate, which never holds a `Ref`.
+    pub scalar: Option<Type>,
+    /// The function in whose frame it lies; `None` if it has a fixed address.
+    pub owner: Option<FunctionId>,
+    /// Whether other functions reach it through an environment.
+    pub captured: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Local {
+    Reg(Reg),
+    Slot(SlotId),
+}
+
+/// One link in a chain of the variables and temporary slots that exist at some site, the newest first.
+///
+/// A slot lives exactly where it is on the chain. So a lifetime ends where control passes to a site
+/// without it, and the `Ref` slots on the chain are the frame's roots in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope {
+    pub local: Local,
+    pub outer: Option<ScopeId>,
+    /// The nearest link, this one included, that is a `Ref` slot.
+    pub root: Option<ScopeId>,
+}
+
+/// Where an instruction came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub span: Span,
+    pub scope: Option<ScopeId>,
+    pub function: FunctionId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passed {
+    Scalar(Type),
+    /// An aggregate, copied whole.
+    Bytes(u64),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    /// Whether a call also hands over the frame of the enclosing function.
+    pub environment: bool,
+    pub parameters: Vec<Passed>,
+    pub result: Option<Passed>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction<T> {
+    pub op: T,
+    pub site: SiteId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub body: Vec<Instruction<Op>>,
+    pub exit: Instruction<Exit>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    /// It only calls a primitive that was passed as a value, and has no place in the source.
+    pub stands_for_primitive: bool,
+    pub signature: Signature,
+    /// Where the environment and each argument are on entry.
+    pub environment: Option<Local>,
+    pub parameters: Vec<Local>,
+    pub registers: PrimaryMap<Reg, Type>,
+    /// The slots that this function owns.
+    pub slots: Vec<SlotId>,
+    /// In source order. The first is the entry, which no block jumps to.
+    pub blocks: PrimaryMap<BlockId, Block>,
+}
+
+impl Function {
+    pub fn type_of(&self, operand: Operand) -> Type {
+        match operand {
+            Operand::Reg(reg) => self.registers[reg],
+            Operand::Constant(ty, _) => ty,
+        }
+    }
+
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.blocks.values().flat_map(|block| &block.body).map(|instruction| &instruction.op)
+    }
+
+    /// Whether it calls no function. Primitives do not count.
+    pub fn is_leaf(&self) -> bool {
+        !self.ops().any(|op| matches!(op, Op::Call(_)))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub slots: PrimaryMap<SlotId, Slot>,
+    /// Data that is never written, each piece aligned to 8 bytes.
+    pub constants: PrimaryMap<ConstantId, Vec<u8>>,
+    pub shapes: PrimaryMap<ShapeId, Shape>,
+    pub sites: PrimaryMap<SiteId, Site>,
+    pub scopes: PrimaryMap<ScopeId, Scope>,
+}
+
+impl Program {
+    /// What exists under `scope`, the newest first.
+    pub fn locals(&self, scope: Option<ScopeId>) -> impl Iterator<Item = Local> {
+        std::iter::successors(scope, |&link| self.scopes[link].outer).map(|link| self.scopes[link].local)
+    }
+
+    /// The slots that hold references at a site.
+    pub fn root_slots(&self, site: SiteId) -> impl Iterator<Item = SlotId> {
+        let nearest = |scope: Option<ScopeId>| self.scopes[scope?].root;
+        std::iter::successors(nearest(self.sites[site].scope), move |&link| nearest(self.scopes[link].outer))
+            .filter_map(|link| match self.scopes[link].local {
+                Local::Slot(slot) => Some(slot),
+                Local::Reg(_) => None,
+            })
+    }
+}

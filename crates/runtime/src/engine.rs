@@ -1,0 +1,53 @@
+//! What the runtime needs from an engine.
+
+use crate::Fault;
+
+/// A byte address in the program's memory. Page zero is never mapped.
+pub type Address = u64;
+
+/// The program's memory: raw pointers under native code, a checked slice on the model machine.
+pub trait Memory {
+    fn bytes(&self, address: Address, length: u64) -> Result<&[u8], Fault>;
+
+    /// For writing: from now on the bytes count as set.
+    fn bytes_mut(&mut self, address: Address, length: u64) -> Result<&mut [u8], Fault>;
+
+    /// The two stretches may overlap.
+    fn copy(&mut self, to: Address, from: Address, length: u64) -> Result<(), Fault>;
+
+    #[inline]
+    fn load<const N: usize>(&self, address: Address) -> Result<[u8; N], Fault> {
+        Ok(self.bytes(address, N as u64)?.try_into().expect("the slice has the length asked for"))
+    }
+
+    #[inline]
+    fn store(&mut self, address: Address, bytes: &[u8]) -> Result<(), Fault> {
+        self.bytes_mut(address, bytes.len() as u64)?.copy_from_slice(bytes);
+        Ok(())
+    }
+
+    #[inline]
+    fn word(&self, address: Address) -> Result<u64, Fault> {
+        self.load(address).map(u64::from_le_bytes)
+    }
+
+    #[inline]
+    fn set_word(&mut self, address: Address, value: u64) -> Result<(), Fault> {
+        self.store(address, &value.to_le_bytes())
+    }
+}
+
+pub trait Engine: Memory {
+    /// How far the heap zone can reach from its start, as things stand.
+    fn heap_room(&mut self) -> u64;
+
+    /// Gives the heap the stretch of its zone that lies `distance` from the zone's start, and returns the
+    /// stretch's lowest address. It must lie within [`Self::heap_room`].
+    fn claim_heap(&mut self, distance: u64, length: u64) -> Address;
+
+    /// Replaces each reference that the program can still use, in registers, frames and static data.
+    fn update_roots(
+        &mut self,
+        update: impl FnMut(&mut Self, Address) -> Result<Address, Fault>,
+    ) -> Result<(), Fault>;
+}

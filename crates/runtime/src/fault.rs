@@ -1,0 +1,77 @@
+//! The ways in which a run can stop early, and their wording.
+
+use std::{fmt, io};
+
+use uplevel_lir::Violation;
+
+use crate::Address;
+
+#[derive(Debug)]
+pub enum Stop {
+    Exit(i32),
+    Fault(Fault),
+    /// Input or output failed.
+    Host(io::Error),
+}
+
+/// A mistake of the running program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// `low` and `high` are the bounds that `value` broke, if the check had any.
+    Check { violation: Violation, value: i64, low: i64, high: i64 },
+    WildAddress(Address),
+    StackExhausted,
+    HeapExhausted { wanted: u64, in_use: u64 },
+    /// A library routine refused its arguments. `code` is the language's own number for that, or 0.
+    Library { code: u32, message: Box<str> },
+}
+
+impl Fault {
+    pub fn of(violation: Violation) -> Fault {
+        Fault::Check { violation, value: 0, low: 0, high: 0 }
+    }
+
+    /// What a load or store at `address` runs into.
+    pub fn at_address(address: Address) -> Fault {
+        if address < 4096 { Fault::of(Violation::Null) } else { Fault::WildAddress(address) }
+    }
+
+    pub(crate) fn library(message: String) -> Fault {
+        Fault::Library { code: 0, message: message.into() }
+    }
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Stop {
+        Stop::Fault(fault)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Stop {
+        Stop::Host(error)
+    }
+}
+
+impl Fault {
+    /// The fault in words; `null` is what the language calls the null pointer.
+    pub fn describe<'a>(&'a self, null: &'a str) -> impl fmt::Display + 'a {
+        fmt::from_fn(move |f| match self {
+            Fault::Check { violation, value, low, high } => match violation {
+                Violation::Null => write!(f, "this is {null}, so there is nothing behind it to use"),
+                Violation::ZeroDivisor => write!(f, "division by zero"),
+                Violation::Index if high < low => write!(f, "index {value} is out of bounds: the array is empty"),
+                Violation::Index => write!(f, "index {value} is outside the array's bounds {low}..{high}"),
+                Violation::Range => write!(f, "the value {value} is outside the range {low}..{high}"),
+                Violation::Overflow => write!(f, "overflow: the result {value} is outside {low}..{high}"),
+                Violation::NotFinite => write!(f, "the result is not a real number that can be held"),
+            },
+            Fault::WildAddress(address) => write!(f, "the program may not use the address {address:#x}"),
+            Fault::StackExhausted => write!(f, "the stack is exhausted"),
+            Fault::HeapExhausted { wanted, in_use } => {
+                write!(f, "the heap is exhausted: {wanted} bytes were asked for, and {in_use} are in use")
+            }
+            Fault::Library { message, .. } => f.write_str(message),
+        })
+    }
+}

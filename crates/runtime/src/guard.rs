@@ -1,0 +1,57 @@
+//! Faults that the program catches.
+//!
+//! While a `try` is open, a fault does not stop the run. It sets the program's unwinding word instead,
+//! which the generated code tests after each call, running clean-up actions on its way to the handler.
+
+use uplevel_lir::Violation;
+
+use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome, Stop};
+
+#[derive(Clone, Default)]
+pub(crate) struct Guard {
+    open: u64,
+    unwinding_word: Address,
+    unwinding_value: u64,
+    /// The last fault that was caught.
+    pub(crate) caught: Option<Fault>,
+}
+
+impl Guard {
+    #[cold]
+    pub(crate) fn catch(&mut self, stop: Stop, memory: &mut impl Memory) -> Outcome {
+        match stop {
+            Stop::Fault(fault) if self.open > 0 && fault != Fault::StackExhausted => {
+                self.caught = Some(fault);
+                memory.set_word(self.unwinding_word, self.unwinding_value)?;
+                Ok(0)
+            }
+            stop => Err(stop),
+        }
+    }
+}
+
+pub(crate) fn open<E: Engine>(cx: &mut Context<E>, &[word, value, ..]: &Arguments) -> Outcome {
+    let guard = &mut cx.runtime.guard;
+    (guard.open, guard.unwinding_word, guard.unwinding_value) = (guard.open + 1, word, value);
+    Ok(0)
+}
+
+pub(crate) fn close<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    cx.runtime.guard.open -= 1;
+    Ok(0)
+}
+
+/// The fault of a failed check; `violation` is its position in [`Violation::ALL`].
+pub(crate) fn failed_check<E: Engine>(_: &mut Context<E>, &[violation, value, low, high, ..]: &Arguments) -> Outcome {
+    let violation = Violation::ALL[violation as usize];
+    Err(Fault::Check { violation, value: value as i64, low: low as i64, high: high as i64 }.into())
+}
+
+pub(crate) fn exhausted_stack<E: Engine>(_: &mut Context<E>, _: &Arguments) -> Outcome {
+    Err(Fault::StackExhausted.into())
+}
+
+/// Raises the last caught fault again.
+pub(crate) fn again<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    cx.runtime.guard.caught.clone().map_or(Ok(0), |fault| Err(fault.into()))
+}

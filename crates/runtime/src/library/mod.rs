@@ -1,0 +1,5 @@
+//! The primitives that programs call by their own names, a file for each language.
+
+pub(crate) mod common;
+pub(crate) mod tiger;
+pub(crate) mod triangle;

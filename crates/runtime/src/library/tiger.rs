@@ -1,0 +1,126 @@
+//! Tiger's library. A string is a collected sequence of bytes that never changes.
+
+use uplevel_lir::{HEADER_BYTES, Header, ShapeId};
+
+use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome, heap};
+
+/// The 256 strings of one byte and the empty one have places in the workspace, so that reading and
+/// printing characters allocates nothing.
+pub(crate) const WORKSPACE_BYTES: u64 = 257 * SHORT_STRING_BYTES;
+const SHORT_STRING_BYTES: u64 = 16;
+
+#[inline]
+fn text(memory: &impl Memory, string: Address) -> Result<&[u8], Fault> {
+    memory.bytes(string.wrapping_add(HEADER_BYTES), Header(memory.word(string)?).length())
+}
+
+#[inline]
+fn short_string<E: Engine>(cx: &mut Context<E>, byte: Option<u8>) -> Outcome {
+    let string = cx.runtime.workspace + heap::WORKSPACE_BYTES + byte.map_or(256, u64::from) * SHORT_STRING_BYTES;
+    cx.engine.set_word(string, Header::new(ShapeId::BYTES, u32::from(byte.is_some())).0)?;
+    cx.engine.store(string + HEADER_BYTES, &[byte.unwrap_or(0)])?;
+    Ok(string)
+}
+
+/// A string whose bytes are not yet set. `held` are the strings that they will come from.
+fn new_string<E: Engine>(cx: &mut Context<E>, length: u64, held: &mut [Address]) -> Result<Address, Fault> {
+    if length > i32::MAX as u64 {
+        return Err(Fault::library(format!("a string cannot have {length} characters")));
+    }
+    cx.runtime.heap.allocate(cx.engine, ShapeId::BYTES, length as u32, held)
+}
+
+pub(crate) fn print<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
+    cx.runtime.console.write(text(cx.engine, string)?, cx.host)?;
+    Ok(0)
+}
+
+pub(crate) fn printi<E: Engine>(cx: &mut Context<E>, &[value, ..]: &Arguments) -> Outcome {
+    cx.print_integer(value as i64)?;
+    Ok(0)
+}
+
+pub(crate) fn printline<E: Engine>(cx: &mut Context<E>, arguments: &Arguments) -> Outcome {
+    print(cx, arguments)?;
+    cx.print(b"\n")?;
+    Ok(0)
+}
+
+pub(crate) fn print_err<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
+    cx.runtime.console.write_error(text(cx.engine, string)?, cx.host)?;
+    Ok(0)
+}
+
+pub(crate) fn flush<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    cx.runtime.console.flush(cx.host)?;
+    Ok(0)
+}
+
+pub(crate) fn getchar<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    let byte = cx.read_byte()?;
+    short_string(cx, byte)
+}
+
+pub(crate) fn getline<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    let mut line = Vec::new();
+    while let Some(byte) = cx.read_byte()?.filter(|&byte| byte != b'\n') {
+        line.push(byte);
+    }
+    let string = new_string(cx, line.len() as u64, &mut [])?;
+    cx.engine.store(string + HEADER_BYTES, &line)?;
+    Ok(string)
+}
+
+pub(crate) fn ord<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
+    Ok(text(cx.engine, string)?.first().map_or(-1, |&byte| i64::from(byte)) as u64)
+}
+
+pub(crate) fn chr<E: Engine>(cx: &mut Context<E>, &[code, ..]: &Arguments) -> Outcome {
+    match u8::try_from(code) {
+        Ok(byte) => short_string(cx, Some(byte)),
+        Err(_) => Err(Fault::library(format!("`chr` takes a code from 0 to 255, not {}", code as i64)).into()),
+    }
+}
+
+pub(crate) fn concat<E: Engine>(cx: &mut Context<E>, &[first, second, ..]: &Arguments) -> Outcome {
+    let lengths = (text(cx.engine, first)?.len() as u64, text(cx.engine, second)?.len() as u64);
+    match lengths {
+        (0, _) => Ok(second),
+        (_, 0) => Ok(first),
+        (front, back) => {
+            let mut parts = [first, second];
+            let string = new_string(cx, front + back, &mut parts)?;
+            cx.engine.copy(string + HEADER_BYTES, parts[0] + HEADER_BYTES, front)?;
+            cx.engine.copy(string + HEADER_BYTES + front, parts[1] + HEADER_BYTES, back)?;
+            Ok(string)
+        }
+    }
+}
+
+pub(crate) fn substring<E: Engine>(cx: &mut Context<E>, &[string, first, count, ..]: &Arguments) -> Outcome {
+    let whole = text(cx.engine, string)?;
+    let (start, length, size) = (first as i64, count as i64, whole.len() as i64);
+    if start < 0 || length < 0 || start + length > size {
+        let message = format!("`substring` cannot take {length} from index {start} of a string of size {size}");
+        return Err(Fault::library(message).into());
+    }
+    if count <= 1 {
+        return short_string(cx, whole[first as usize..(first + count) as usize].first().copied());
+    }
+    let mut held = [string];
+    let part = new_string(cx, count, &mut held)?;
+    cx.engine.copy(part + HEADER_BYTES, held[0] + HEADER_BYTES + first, count)?;
+    Ok(part)
+}
+
+pub(crate) fn strcmp<E: Engine>(cx: &mut Context<E>, &[left, right, ..]: &Arguments) -> Outcome {
+    Ok(text(cx.engine, left)?.cmp(text(cx.engine, right)?) as i64 as u64)
+}
+
+pub(crate) fn streq<E: Engine>(cx: &mut Context<E>, &[left, right, ..]: &Arguments) -> Outcome {
+    Ok(u64::from(text(cx.engine, left)? == text(cx.engine, right)?))
+}
+
+pub(crate) fn max_free<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    Ok(cx.runtime.heap.free_bytes(cx.engine)?.min(i32::MAX as u64))
+}

@@ -1,0 +1,70 @@
+//! Triangle's standard routines, as Watt and Brown's Java interpreter has them.
+
+use crate::{Arguments, Context, Engine, Outcome, Stop};
+
+const END_OF_INPUT: i64 = -1;
+const LINE_FEED: i64 = b'\n' as i64;
+
+/// The last byte read, or [`END_OF_INPUT`]. `eol` and `eof` look back at it.
+#[derive(Clone, Default)]
+pub(crate) struct LastRead(i64);
+
+fn next<E>(cx: &mut Context<E>) -> Result<i64, Stop> {
+    let byte = cx.read_byte()?.map_or(END_OF_INPUT, i64::from);
+    cx.runtime.triangle = LastRead(byte);
+    Ok(byte)
+}
+
+pub(crate) fn put<E: Engine>(cx: &mut Context<E>, &[character, ..]: &Arguments) -> Outcome {
+    cx.print(&[character as u8])?;
+    Ok(0)
+}
+
+pub(crate) fn putint<E: Engine>(cx: &mut Context<E>, &[value, ..]: &Arguments) -> Outcome {
+    cx.print_integer(value as i64)?;
+    Ok(0)
+}
+
+pub(crate) fn puteol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    cx.print(b"\n")?;
+    Ok(0)
+}
+
+pub(crate) fn get<E: Engine>(cx: &mut Context<E>, &[target, ..]: &Arguments) -> Outcome {
+    let byte = next(cx)?;
+    cx.engine.set_word(target, byte as u64)?;
+    Ok(0)
+}
+
+/// Consumes the byte after the number too. The value wraps at 32 bits.
+pub(crate) fn getint<E: Engine>(cx: &mut Context<E>, &[target, ..]: &Arguments) -> Outcome {
+    let mut byte = next(cx)?;
+    while matches!(byte, 9..=13 | 28..=32) {
+        byte = next(cx)?;
+    }
+    let mut sign = 1;
+    while let Ok(mark @ (b'+' | b'-')) = u8::try_from(byte) {
+        sign = if mark == b'-' { -1 } else { 1 };
+        byte = next(cx)?;
+    }
+    let mut value: i32 = 0;
+    while let Ok(digit @ b'0'..=b'9') = u8::try_from(byte) {
+        value = value.wrapping_mul(10).wrapping_add(i32::from(digit - b'0'));
+        byte = next(cx)?;
+    }
+    cx.engine.set_word(target, value.wrapping_mul(sign) as u64)?;
+    Ok(0)
+}
+
+pub(crate) fn geteol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    while !matches!(next(cx)?, LINE_FEED | END_OF_INPUT) {}
+    Ok(0)
+}
+
+pub(crate) fn eol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    Ok(u64::from(cx.runtime.triangle.0 == LINE_FEED))
+}
+
+pub(crate) fn eof<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    Ok(u64::from(cx.runtime.triangle.0 == END_OF_INPUT))
+}

@@ -1,0 +1,93 @@
+//! How a run ended, and the chain of calls that led to a fault.
+
+use std::collections::VecDeque;
+use std::io;
+
+use uplevel_lir::SiteId;
+
+use crate::{Fault, Stop};
+
+#[derive(Debug)]
+pub enum Ending {
+    Exit(i32),
+    Fault(Fault, CallChain),
+    Host(io::Error),
+}
+
+impl Ending {
+    /// `sites` is where each live activation stands, the newest first. `flushed` is how handing over the
+    /// last output went; a fault is the more important news.
+    pub fn new(stop: Stop, flushed: Result<(), Stop>, sites: impl Iterator<Item = SiteId>) -> Ending {
+        match (stop, flushed) {
+            (Stop::Fault(fault), _) => Ending::Fault(fault, CallChain::of(sites)),
+            (Stop::Host(error), _) | (_, Err(Stop::Host(error))) => Ending::Host(error),
+            (Stop::Exit(status), _) => Ending::Exit(status),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ChainLink {
+    /// Activations at these sites, that whole round `times` over.
+    Calls { sites: Vec<SiteId>, times: u64 },
+    /// So many activations that follow no short pattern.
+    LeftOut(u64),
+}
+
+/// The live activations, the newest first, folded to a size that can be read.
+#[derive(Clone, Debug, Default)]
+pub struct CallChain {
+    pub links: Vec<ChainLink>,
+    pub depth: u64,
+}
+
+/// The longest cycle of calls that is recognised as a recursion.
+const LONGEST_ROUND: usize = 8;
+/// Fewer rounds than this are listed one by one.
+const FEWEST_ROUNDS: usize = 3;
+/// How many links are kept at each end.
+const KEPT_LINKS: usize = 8;
+
+impl CallChain {
+    /// Takes one pass and bounded memory, since a stack can hold millions of frames.
+    fn of(sites: impl Iterator<Item = SiteId>) -> CallChain {
+        let mut sites = sites.fuse();
+        let mut ahead = VecDeque::new();
+        let mut newest = Vec::new();
+        let mut oldest = VecDeque::new();
+        let (mut depth, mut left_out) = (0, 0);
+        loop {
+            ahead.extend(sites.by_ref().take(LONGEST_ROUND * FEWEST_ROUNDS - ahead.len()));
+            if ahead.is_empty() {
+                break;
+            }
+            let repeats = |&length: &usize| {
+                length * FEWEST_ROUNDS <= ahead.len()
+                    && (length..length * FEWEST_ROUNDS).all(|at| ahead[at] == ahead[at - length])
+            };
+            let cycle = (1..=LONGEST_ROUND).find(repeats);
+            let round: Vec<SiteId> = ahead.drain(..cycle.unwrap_or(1)).collect();
+            let mut times = 1;
+            while cycle.is_some() && ahead.iter().take(round.len()).eq(&round) {
+                for _ in &round {
+                    ahead.pop_front();
+                    ahead.extend(sites.next());
+                }
+                times += 1;
+            }
+            depth += round.len() as u64 * times;
+            if newest.len() < KEPT_LINKS {
+                newest.push(ChainLink::Calls { sites: round, times });
+                continue;
+            }
+            oldest.push_back((round, times));
+            if oldest.len() > KEPT_LINKS {
+                left_out += oldest.pop_front().map_or(0, |(round, times)| round.len() as u64 * times);
+            }
+        }
+        let mut links = newest;
+        links.extend((left_out > 0).then_some(ChainLink::LeftOut(left_out)));
+        links.extend(oldest.into_iter().map(|(sites, times)| ChainLink::Calls { sites, times }));
+        CallChain { links, depth }
+    }
+}
