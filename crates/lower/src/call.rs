@@ -1,0 +1,161 @@
+//! Calls of routines, routine values and primitives.
+
+use uplevel_hir::{self as hir, Body, ExprId, ExprKind, Mode, Order, RoutineId, TypeKind};
+use uplevel_lir::{Argument, Call, Callee, Local, Op, Operand, Passed, Reg, SlotId, Type};
+
+use crate::builder::Builder;
+use crate::module::Effects;
+
+impl Builder<'_, '_> {
+    pub(crate) fn code_of(&mut self, routine: RoutineId) -> Reg {
+        let function = self.module.function(routine);
+        self.define(Type::Ptr, |to| Op::CodeOf { to, function })
+    }
+
+    pub(crate) fn scalar_call(&mut self, expr: ExprId) -> Operand {
+        match self.call(expr) {
+            Some(Local::Reg(result)) => Operand::Reg(result),
+            _ => unreachable!("the call has a scalar result"),
+        }
+    }
+
+    /// The result's slot is left in scope.
+    pub(crate) fn aggregate_call(&mut self, expr: ExprId) -> SlotId {
+        match self.call(expr) {
+            Some(Local::Slot(result)) => result,
+            _ => unreachable!("the call has an aggregate result"),
+        }
+    }
+
+    pub(crate) fn call(&mut self, expr: ExprId) -> Option<Local> {
+        let program = self.program;
+        let ExprKind::Call { callee, ref arguments, order } = program.exprs[expr].kind else {
+            unreachable!("only calls come here")
+        };
+        let signature = program.signature_of(callee);
+        let modes = signature.parameters.iter().map(|parameter| parameter.mode);
+        if let hir::Callee::Routine(routine) = callee
+            && let Body::Primitive(name) = program.routines[routine].body
+        {
+            return self.scoped(|builder| {
+                let scalars = builder.arguments(arguments, modes, order).into_iter().map(|argument| match argument {
+                    Argument::Scalar(operand) => operand,
+                    Argument::Bytes(_) => unreachable!("primitives take scalars"),
+                });
+                let result = builder.module.stored(signature.result, Mode::Value);
+                let result = builder.call_primitive(name, scalars.collect(), result)?;
+                Some(Local::Reg(builder.in_reg(result)))
+            });
+        }
+
+        let result = self.module.signature(signature, false).result.map(|result| match result {
+            Passed::Scalar(ty) => Local::Reg(self.new_reg(ty)),
+            Passed::Bytes(_) => Local::Slot(self.new_slot(signature.result)),
+        });
+        self.scoped(|builder| {
+            let call = match callee {
+                hir::Callee::Routine(routine) => {
+                    let arguments = builder.arguments(arguments, modes, order);
+                    let callee = Callee::Function(builder.module.function(routine));
+                    Call { callee, environment: builder.environment_for(routine), arguments, result }
+                }
+                hir::Callee::Value(value) => {
+                    let (code, environment, arguments) = builder.open_routine_value(value, |builder| {
+                        builder.arguments(arguments, modes, order)
+                    });
+                    let callee = Callee::Code(code, builder.module.signature(signature, environment.is_some()));
+                    Call { callee, environment, arguments, result }
+                }
+            };
+            builder.emit(Op::Call(Box::new(call)));
+        });
+        if let Some(Local::Slot(slot)) = result {
+            self.bring_into_scope(Local::Slot(slot));
+        }
+        self.after_call(callee);
+        result
+    }
+
+    /// The code and environment of a routine value, which is evaluated before the arguments.
+    fn open_routine_value(
+        &mut self,
+        value: ExprId,
+        arguments: impl FnOnce(&mut Self) -> Vec<Argument>,
+    ) -> (Reg, Option<Operand>, Vec<Argument>) {
+        let linked = self.values_have_environments();
+        if let TypeKind::Code(_) = self.program.type_of(value).kind {
+            let code = self.value(value);
+            let code = self.copy_of(code);
+            self.check_not_null(Operand::Reg(code));
+            let arguments = arguments(self);
+            return (code, linked.then(|| Operand::Reg(self.frame_of(RoutineId::MAIN))), arguments);
+        }
+        // A closure is only ever a parameter, which never changes, so it can be read after the arguments.
+        let arguments = arguments(self);
+        let closure = self.address(value);
+        let environment = linked.then(|| Operand::Reg(self.load(Type::Ptr, closure)));
+        (self.load(Type::Ptr, closure.plus(self.plan.layouts.closure_code_offset() as i64)), environment, arguments)
+    }
+
+    /// Evaluates in the given order, and lists in written order.
+    pub(crate) fn arguments(
+        &mut self,
+        exprs: &[ExprId],
+        modes: impl Iterator<Item = Mode>,
+        order: Order,
+    ) -> Vec<Argument> {
+        let mut steps: Vec<_> = exprs.iter().zip(modes).map(|(&expr, mode)| (expr, mode, Effects::default())).collect();
+        if order == Order::Reverse {
+            steps.reverse();
+        }
+        for at in (1..steps.len()).rev() {
+            steps[at - 1].2 = steps[at].2.and(self.module.effects(steps[at].0));
+        }
+        let mut arguments: Vec<Argument> =
+            steps.into_iter().map(|(expr, mode, later)| self.argument_before(expr, mode, later)).collect();
+        if order == Order::Reverse {
+            arguments.reverse();
+        }
+        arguments
+    }
+
+    pub(crate) fn argument(&mut self, expr: ExprId, mode: Mode) -> Argument {
+        self.argument_before(expr, mode, Effects::default())
+    }
+
+    fn argument_before(&mut self, expr: ExprId, mode: Mode, later: Effects) -> Argument {
+        if mode == Mode::Reference {
+            let address = self.address(expr);
+            Argument::Scalar(Operand::Reg(self.pointer_to(address)))
+        } else if self.program.type_of(expr).is_aggregate() {
+            Argument::Bytes(self.aggregate_before(expr, later))
+        } else {
+            let value = self.value(expr);
+            Argument::Scalar(self.hold_result(expr, value, later))
+        }
+    }
+
+    /// A primitive that may fail.
+    pub(crate) fn call_primitive(
+        &mut self,
+        name: &'static str,
+        arguments: Vec<Operand>,
+        result: Option<Type>,
+    ) -> Option<Operand> {
+        let result = self.emit_primitive(name, arguments, result);
+        self.after_primitive();
+        result
+    }
+
+    pub(crate) fn emit_primitive(
+        &mut self,
+        name: &'static str,
+        arguments: Vec<Operand>,
+        result: Option<Type>,
+    ) -> Option<Operand> {
+        let primitive = self.module.primitive(name);
+        let result = result.map(|ty| self.new_reg(ty));
+        self.emit(Op::Primitive { primitive, arguments, result });
+        result.map(Operand::Reg)
+    }
+}

@@ -1,0 +1,90 @@
+//! One routine as one function: its parameters, its body and its return.
+
+use uplevel_hir::{Body, ExprId, Mode, TypeId, VariableId};
+use uplevel_lir::{Argument, Base, Exit, Function, FunctionId, Local, Operand, Passed, Type};
+use uplevel_source::Span;
+
+use crate::builder::Builder;
+use crate::module::Module;
+
+pub(crate) fn lower(module: &mut Module, id: FunctionId) -> Function {
+    let mut builder = Builder::new(module, id);
+    let routine = &builder.program.routines[builder.routine];
+    let plan = &builder.plan.routines[builder.routine];
+    builder.function.name = routine.name.clone();
+    builder.function.signature = builder.module.signature(&routine.signature, plan.has_link);
+    if plan.has_link {
+        let link = if plan.link_captured {
+            Local::Slot(builder.module.link_slot(builder.routine))
+        } else {
+            Local::Reg(builder.new_reg(Type::Ptr))
+        };
+        builder.function.environment = Some(link);
+    }
+    builder.open_routine_region();
+    match routine.body {
+        Body::Source(body) => builder.source_body(&routine.parameters, body),
+        Body::Primitive(name) => builder.primitive_body(name),
+    }
+    builder.close_routine_region();
+    builder.finish()
+}
+
+impl Builder<'_, '_> {
+    fn source_body(&mut self, parameters: &[VariableId], body: ExprId) {
+        for &parameter in parameters {
+            let local = self.local_of(parameter);
+            self.function.parameters.push(local);
+            self.bring_into_scope(local);
+        }
+        self.find_label_regions(body);
+        self.return_value_of(body);
+    }
+
+    /// The function that stands for a primitive when the primitive is passed as a value.
+    fn primitive_body(&mut self, name: &'static str) {
+        self.function.stands_for_primitive = true;
+        let mut arguments = Vec::new();
+        for passed in self.function.signature.parameters.clone() {
+            let Passed::Scalar(ty) = passed else { unreachable!("primitives take scalars") };
+            let reg = self.new_reg(ty);
+            self.function.parameters.push(Local::Reg(reg));
+            arguments.push(Operand::Reg(reg));
+        }
+        let result = self.module.stored(self.program.routines[self.routine].signature.result, Mode::Value);
+        let result = self.call_primitive(name, arguments, result);
+        self.leave(Exit::Return(result.map(Argument::Scalar)));
+    }
+
+    /// Evaluates a routine's body and returns from inside its outermost block, so that the locals are still
+    /// there to be seen at the moment of returning.
+    fn return_value_of(&mut self, body: ExprId) {
+        let has_result = self.program.routines[self.routine].signature.result != TypeId::UNIT;
+        let end = self.program.exprs[body].span.end;
+        let last_character = Span { start: end.saturating_sub(1).max(self.program.exprs[body].span.start), end };
+        let items = self.items_of(&body).to_vec();
+        self.block_then(&items, has_result, |builder, last| {
+            builder.span = last_character;
+            builder.return_with(last);
+        });
+    }
+
+    pub(crate) fn return_with(&mut self, value: Option<ExprId>) {
+        let has_cleanup = self.regions.len() > 1;
+        let result = value.and_then(|value| {
+            if self.program.exprs[value].ty == TypeId::UNIT {
+                self.effect(value);
+                return None;
+            }
+            Some(match self.argument(value, Mode::Value) {
+                Argument::Scalar(value) if has_cleanup => Argument::Scalar(Operand::Reg(self.copy_of(value))),
+                Argument::Bytes(from) if has_cleanup => {
+                    Argument::Bytes(Base::Slot(self.copy_to_temporary(from, self.program.exprs[value].ty)).into())
+                }
+                result => result,
+            })
+        });
+        self.leave_regions_inside(None);
+        self.leave(Exit::Return(result));
+    }
+}

@@ -1,0 +1,303 @@
+//! Leaving blocks and routines early, with their clean-up actions run: jumps, returns and caught faults.
+//!
+//! A jump within a routine runs the actions in line. Leaving a routine needs nothing of the engine: the
+//! destination goes into a static word, and each caller that finds the word set after a call runs its own
+//! actions and returns in turn, until the destination's frame is reached. Programs with no jump out of a
+//! routine and no `try` never test the word.
+
+use cranelift_entity::SecondaryMap;
+use uplevel_hir::{self as hir, ExprId, ExprKind, LabelId, RoutineId};
+use uplevel_lir::{
+    self as lir, Address, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Op, Operand, ScopeId, Slot,
+    Type,
+};
+use uplevel_storage::Plan;
+
+use crate::builder::{Builder, integer};
+
+/// The destination of a caught fault. That of a jump is its label's number plus one, and 0 is none.
+const TO_HANDLER: i64 = -1;
+/// The word after the destination holds the frame that a jump leads to.
+const FRAME_OFFSET: i64 = 8;
+
+pub(crate) struct Unwinding {
+    /// The destination word, in a program that needs one.
+    word: Option<Address>,
+    catches_faults: bool,
+    /// The routines that may return with the word set.
+    unwinds: SecondaryMap<RoutineId, bool>,
+    /// Each routine's labels that inner routines jump to.
+    landings: SecondaryMap<RoutineId, Vec<LabelId>>,
+}
+
+impl Unwinding {
+    pub(crate) fn new(program: &hir::Program, plan: &Plan, out: &mut lir::Program) -> Unwinding {
+        let catches_faults = program.exprs.values().any(|expr| matches!(expr.kind, ExprKind::Try { .. }));
+        let mut landings: SecondaryMap<RoutineId, Vec<LabelId>> = SecondaryMap::new();
+        for &(label, _) in plan.routines.values().flat_map(|routine| &routine.jumps_out) {
+            let labels = &mut landings[program.labels[label].owner];
+            if !labels.contains(&label) {
+                labels.push(label);
+            }
+        }
+        let needs_word = catches_faults || landings.values().any(|labels| !labels.is_empty());
+        let slot = Slot { bytes: 16, scalar: None, owner: None, captured: false };
+        let word = needs_word.then(|| Base::Slot(out.slots.push(slot)).into());
+        let unwinds = match needs_word && !catches_faults {
+            true => routines_that_jump_out(program, plan),
+            false => SecondaryMap::with_default(catches_faults),
+        };
+        Unwinding { word, catches_faults, unwinds, landings }
+    }
+}
+
+/// Those with a jump out, and all that can call one. A routine that was handed a closure can call anything.
+fn routines_that_jump_out(program: &hir::Program, plan: &Plan) -> SecondaryMap<RoutineId, bool> {
+    let mut callers: SecondaryMap<RoutineId, Vec<RoutineId>> = SecondaryMap::new();
+    let mut pending = Vec::new();
+    for (id, routine) in plan.routines.iter() {
+        routine.mentions.iter().for_each(|&callee| callers[callee].push(id));
+        if !routine.jumps_out.is_empty() || routine.calls_values {
+            pending.push(id);
+        }
+    }
+    let mut unwinds = SecondaryMap::with_capacity(program.routines.len());
+    while let Some(routine) = pending.pop() {
+        if !std::mem::replace(&mut unwinds[routine], true) {
+            pending.extend(&callers[routine]);
+        }
+    }
+    unwinds
+}
+
+/// A stretch of code that cannot be left without doing something.
+#[derive(Clone, Copy)]
+pub(crate) struct Region {
+    /// The `Defer` or `Try` that opens it; `None` for the routine itself.
+    opener: Option<ExprId>,
+    on_leaving: OnLeaving,
+    scope: Option<ScopeId>,
+    /// Where the code inside goes when it finds the destination word set.
+    pad: Option<BlockId>,
+}
+
+#[derive(Clone, Copy)]
+enum OnLeaving {
+    Return,
+    Run(ExprId),
+    StopCatching { handler: BlockId },
+}
+
+impl Builder<'_, '_> {
+    fn open_region(&mut self, opener: Option<ExprId>, on_leaving: OnLeaving) {
+        self.regions.push(Region { opener, on_leaving, scope: self.scope, pad: None });
+    }
+
+    pub(crate) fn open_routine_region(&mut self) {
+        self.open_region(None, OnLeaving::Return);
+    }
+
+    pub(crate) fn close_routine_region(&mut self) {
+        self.close_region();
+        self.leave(Exit::Return(None));
+    }
+
+    pub(crate) fn defer(&mut self, defer: ExprId, action: ExprId) {
+        self.open_region(Some(defer), OnLeaving::Run(action));
+    }
+
+    pub(crate) fn attempt(&mut self, expr: ExprId, body: ExprId, handler: ExprId) {
+        let (handler_block, end) = (self.new_block(), self.new_block());
+        let word = Operand::Reg(self.pointer_to(self.word()));
+        self.emit_primitive("guard.open", vec![word, integer(Type::I64, TO_HANDLER)], None);
+        self.open_region(Some(expr), OnLeaving::StopCatching { handler: handler_block });
+        self.effect(body);
+        self.close_region();
+        self.end_block(Exit::Jump(end), handler_block);
+        self.effect(handler);
+        self.arrive(end);
+    }
+
+    /// Ends the innermost region where control flows out of it, and adds its pad if anything uses that.
+    pub(crate) fn close_region(&mut self) {
+        let region = self.regions.pop().expect("regions are opened before they are closed");
+        self.run_on_leaving(region);
+        if let Some(pad) = region.pad {
+            let after = self.new_block();
+            self.end_block(Exit::Jump(after), pad);
+            self.scoped(|builder| builder.fill_pad(region));
+            self.arrive(after);
+        }
+    }
+
+    fn fill_pad(&mut self, region: Region) {
+        self.scope = region.scope;
+        let word = self.word();
+        let destination = Operand::Reg(self.load(Type::I64, word));
+        let frame = Operand::Reg(self.load(Type::Ptr, word.plus(FRAME_OFFSET)));
+        self.set_destination(integer(Type::I64, 0), None);
+        for label in self.module.unwinding.landings[self.routine].clone() {
+            if self.label_regions.get(&label) == Some(&region.opener) {
+                let (landing, elsewhere) = (self.label(label), self.new_block());
+                if self.routine != RoutineId::MAIN {
+                    let own = Operand::Reg(self.frame_of(self.routine));
+                    self.jump_if(Comparison::NotEqual, frame, own, elsewhere);
+                }
+                self.jump_if(Comparison::Equal, destination, destination_of(label), landing);
+                self.arrive(elsewhere);
+            }
+        }
+        self.run_on_leaving(region);
+        if let OnLeaving::StopCatching { handler } = region.on_leaving {
+            self.jump_if(Comparison::Equal, destination, integer(Type::I64, TO_HANDLER), handler);
+        }
+        self.set_destination(destination, Some(frame));
+        let exit = if self.regions.is_empty() { Exit::Return(None) } else { Exit::Jump(self.pad()) };
+        self.leave(exit);
+    }
+
+    /// `region` is already off the stack, so an action that fails is not run again.
+    fn run_on_leaving(&mut self, region: Region) {
+        match region.on_leaving {
+            OnLeaving::Return => {}
+            OnLeaving::StopCatching { .. } => _ = self.emit_primitive("guard.close", Vec::new(), None),
+            OnLeaving::Run(action) => {
+                self.forget_labels(action);
+                self.effect(action);
+            }
+        }
+    }
+
+    /// An action is lowered once for each way out, and each copy has its own labels.
+    fn forget_labels(&mut self, expr: ExprId) {
+        match &self.program.exprs[expr].kind {
+            ExprKind::Label(label) => _ = self.labels.remove(label),
+            kind => kind.for_each_part(|part| self.forget_labels(part)),
+        }
+    }
+
+    /// Runs what is needed to leave each open region inside the one that `opener` opens.
+    pub(crate) fn leave_regions_inside(&mut self, opener: Option<ExprId>) {
+        let mut left = Vec::new();
+        while let Some(region) = self.regions.pop_if(|region| region.opener.is_some() && region.opener != opener) {
+            self.run_on_leaving(region);
+            left.push(region);
+        }
+        self.regions.extend(left.into_iter().rev());
+    }
+
+    pub(crate) fn goto(&mut self, label: LabelId) {
+        let owner = self.program.labels[label].owner;
+        let target = if owner == self.routine {
+            self.leave_regions_inside(self.label_regions[&label]);
+            self.label(label)
+        } else {
+            let frame = Operand::Reg(self.frame_of(owner));
+            self.set_destination(destination_of(label), Some(frame));
+            self.pad()
+        };
+        self.leave(Exit::Jump(target));
+    }
+
+    pub(crate) fn find_label_regions(&mut self, body: ExprId) {
+        if !self.program.labels.is_empty() {
+            self.find_labels(body, None);
+        }
+    }
+
+    fn find_labels(&mut self, expr: ExprId, mut region: Option<ExprId>) {
+        let program = self.program;
+        match &program.exprs[expr].kind {
+            ExprKind::Label(label) => _ = self.label_regions.insert(*label, region),
+            ExprKind::Try { body, handler } => {
+                self.find_labels(*body, Some(expr));
+                self.find_labels(*handler, region);
+            }
+            kind => kind.for_each_part(|part| {
+                self.find_labels(part, region);
+                let part = program.without_mark(part);
+                if let ExprKind::Defer(_) = program.exprs[part].kind {
+                    region = Some(part);
+                }
+            }),
+        }
+    }
+
+    pub(crate) fn after_call(&mut self, callee: hir::Callee) {
+        let unwinding = &self.module.unwinding;
+        let may_unwind = match callee {
+            hir::Callee::Routine(routine) => unwinding.unwinds[routine],
+            hir::Callee::Value(_) => unwinding.word.is_some(),
+        };
+        if may_unwind {
+            self.follow_destination();
+        }
+    }
+
+    pub(crate) fn after_primitive(&mut self) {
+        if self.module.unwinding.catches_faults {
+            self.follow_destination();
+        }
+    }
+
+    fn follow_destination(&mut self) {
+        let destination = Operand::Reg(self.load(Type::I64, self.word()));
+        let pad = self.pad();
+        self.jump_if(Comparison::NotEqual, destination, integer(Type::I64, 0), pad);
+    }
+
+    /// In a program that catches faults, a check is a branch to a primitive, which the runtime can catch.
+    pub(crate) fn check(&mut self, check: Check) {
+        if !self.module.unwinding.catches_faults {
+            return self.emit(Op::Check(check));
+        }
+        let Check { value, bounds, violation } = check;
+        let (failed, passed) = (self.new_block(), self.new_block());
+        let zero = integer(self.type_of(value), 0);
+        let (low, high) = match bounds {
+            Bounds::NonZero => {
+                self.jump_if(Comparison::NotEqual, value, zero, passed);
+                (zero, zero)
+            }
+            Bounds::Finite => {
+                let difference = self.binary(BinaryOp::SubtractFloat, value, value);
+                self.jump_if(Comparison::Equal, difference, zero, passed);
+                (zero, zero)
+            }
+            Bounds::Below(limit) => {
+                self.jump_if(Comparison::Below, value, limit, passed);
+                (zero, self.binary(BinaryOp::Subtract, limit, integer(self.type_of(limit), 1)))
+            }
+            Bounds::Between(low, high) => {
+                self.jump_if(Comparison::Less, value, low, failed);
+                self.jump_if(Comparison::LessOrEqual, value, high, passed);
+                (low, high)
+            }
+        };
+        self.arrive(failed);
+        self.emit_primitive("fault.check", vec![integer(Type::I32, violation.number()), value, low, high], None);
+        let pad = self.pad();
+        self.end_block(Exit::Jump(pad), passed);
+    }
+
+    fn pad(&mut self) -> BlockId {
+        let innermost = self.regions.len() - 1;
+        let pad = self.regions[innermost].pad.unwrap_or_else(|| self.new_block());
+        *self.regions[innermost].pad.insert(pad)
+    }
+
+    fn word(&self) -> Address {
+        self.module.unwinding.word.expect("a program that unwinds has the word")
+    }
+
+    fn set_destination(&mut self, destination: Operand, frame: Option<Operand>) {
+        self.emit(Op::Store { ty: Type::I64, address: self.word(), from: destination });
+        if let Some(from) = frame {
+            self.emit(Op::Store { ty: Type::Ptr, address: self.word().plus(FRAME_OFFSET), from });
+        }
+    }
+}
+
+fn destination_of(label: LabelId) -> Operand {
+    integer(Type::I64, i64::from(label.as_u32()) + 1)
+}
