@@ -1,0 +1,19 @@
+//! The native engine: the IR to machine code by Cranelift, and running that code. Knows nothing of the tree.
+//!
+//! It supports x86-64 Linux; elsewhere the crate is empty.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+mod compile;
+mod frames;
+mod image;
+#[expect(unsafe_code)]
+mod memory;
+#[expect(unsafe_code)]
+mod session;
+#[expect(unsafe_code)]
+mod signals;
+mod translate;
+
+pub use compile::compile;
+pub use image::Image;
+pub use session::run;

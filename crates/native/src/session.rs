@@ -1,0 +1,127 @@
+//! Loads an image, runs it on a stack of its own, and passes its calls on to the runtime.
+
+use std::arch::naked_asm;
+use std::cell::Cell;
+use std::{io, ptr};
+
+use corosensei::stack::{DefaultStack, Stack};
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+use memmap2::{MmapMut, MmapOptions};
+use uplevel_runtime::{Address, Arguments, Ending, Host, Runtime, STACK_BYTES, Settings, Stop};
+
+use crate::frames::{STACK_LIMIT_OFFSET, WORKSPACE_OFFSET};
+use crate::image::{GATE_JUMP, Image, PAGE_BYTES};
+use crate::memory::{Frame, NativeEngine};
+use crate::signals;
+
+/// The stack that the runtime may use below the program's newest frame.
+pub(crate) const RUNTIME_STACK_BYTES: u64 = 256 << 10;
+
+pub(crate) struct Session<'a> {
+    pub engine: NativeEngine<'a>,
+    runtime: Runtime,
+    host: &'a mut dyn Host,
+    /// Leads back to [`run`]; set once the program's stack is entered.
+    way_out: *const Yielder<(), Stop>,
+}
+
+thread_local! {
+    /// The session whose program runs on this thread, or null.
+    pub(crate) static CURRENT: Cell<*mut Session<'static>> = const { Cell::new(ptr::null_mut()) };
+}
+
+pub fn run(image: &Image, host: &mut dyn Host, settings: Settings) -> Ending {
+    start(image, host, settings).unwrap_or_else(Ending::Host)
+}
+
+fn start(image: &Image, host: &mut dyn Host, settings: Settings) -> io::Result<Ending> {
+    // A function checks the stack after it has made its frame, and may then call a leaf, which does not.
+    let margin = 2 * image.largest_frame + RUNTIME_STACK_BYTES;
+    let stack = DefaultStack::new((STACK_BYTES + margin) as usize)?;
+    let extent = (stack.limit().get() + PAGE_BYTES) as Address..stack.base().get() as Address;
+    let mut loaded = load(image, extent.end - STACK_BYTES)?;
+    let base = loaded.as_mut_ptr() as Address;
+    let workspace = base + image.data_offset() as u64 + WORKSPACE_OFFSET;
+    let mut session = Session {
+        engine: NativeEngine::new(image, base, extent),
+        runtime: Runtime::new(workspace, &image.program.shapes, settings),
+        host,
+        way_out: ptr::null(),
+    };
+
+    signals::install();
+    let entry = base + image.entry as Address;
+    let mut program = Coroutine::with_stack(stack, move |way_out, ()| {
+        // SAFETY: `CURRENT` is this run's session, and `entry` is the code of a function without parameters.
+        unsafe {
+            (*CURRENT.get()).way_out = way_out;
+            std::mem::transmute::<Address, extern "sysv64" fn()>(entry)();
+        }
+        Stop::Exit(0)
+    });
+    let outer = CURRENT.replace((&raw mut session).cast());
+    let (CoroutineResult::Yield(stop) | CoroutineResult::Return(stop)) = program.resume(());
+    CURRENT.set(outer);
+
+    let flushed = session.runtime.flush(session.host);
+    let ending = Ending::new(stop, flushed, session.engine.sites());
+    // SAFETY: the frames left on the stack are generated code and ones of ours that own nothing.
+    unsafe { program.force_reset() };
+    Ok(ending)
+}
+
+fn load(image: &Image, stack_limit: Address) -> io::Result<MmapMut> {
+    let data = image.data_offset();
+    let mut memory = MmapOptions::new().len(data + image.slots.static_bytes as usize).map_anon()?;
+    memory[..image.text.len()].copy_from_slice(&image.text);
+    memory[GATE_JUMP.len()..][..8].copy_from_slice(&(gate as *const () as Address).to_le_bytes());
+    memory[data + STACK_LIMIT_OFFSET as usize..][..8].copy_from_slice(&stack_limit.to_le_bytes());
+    // SAFETY: the pages are the start of our own mapping, and nothing writes to them again.
+    match unsafe { libc::mprotect(memory.as_mut_ptr().cast(), data, libc::PROT_READ | libc::PROT_EXEC) } {
+        0 => Ok(memory),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// Generated code calls this with a primitive's number and up to six words. It lays the words out as an
+/// array, and tells [`serve`] its own frame, so Rust code needs no frame pointers.
+#[unsafe(naked)]
+extern "sysv64" fn gate() {
+    naked_asm!(
+        "push rbp",
+        "mov rbp, rsp",
+        "push qword ptr [rbp + 16]",
+        "push r9",
+        "push r8",
+        "push rcx",
+        "push rdx",
+        "push rsi",
+        "mov rsi, rsp",
+        "mov rdx, rbp",
+        "call {serve}",
+        "leave",
+        "ret",
+        serve = sym serve,
+    )
+}
+
+extern "sysv64" fn serve(number: u64, arguments: &Arguments, gate_frame: Address) -> u64 {
+    // SAFETY: only generated code comes here, through the gate, while `start` waits with the session.
+    let (session, caller) = unsafe { (&mut *CURRENT.get(), Frame::caller_of(gate_frame)) };
+    session.engine.top = Some(caller);
+    match session.runtime.call(number as u16, arguments, &mut session.engine, session.host) {
+        Ok(result) => {
+            session.engine.top = None;
+            result
+        }
+        Err(stop) => abandon(stop),
+    }
+}
+
+/// Returns to [`run`] and leaves the program's stack as it is, to be read for the call chain.
+#[cold]
+pub(crate) fn abandon(stop: Stop) -> ! {
+    // SAFETY: a program is running, so `CURRENT` and its way out are set.
+    unsafe { (*(*CURRENT.get()).way_out).suspend(stop) };
+    unreachable!("an abandoned program is never resumed")
+}

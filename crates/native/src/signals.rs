@@ -1,0 +1,62 @@
+//! Turns the signals of unchecked mistakes into faults with a line and a call chain.
+
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+use std::{mem, ptr};
+
+use uplevel_lir::Violation;
+use uplevel_runtime::{Address, Fault};
+
+use crate::memory::Frame;
+use crate::session::{CURRENT, RUNTIME_STACK_BYTES, abandon};
+
+const SIGNALS: [c_int; 4] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL];
+
+/// The handlers that were there before ours, in the order of [`SIGNALS`].
+static EARLIER: OnceLock<[libc::sigaction; 4]> = OnceLock::new();
+
+pub(crate) fn install() {
+    EARLIER.get_or_init(|| {
+        SIGNALS.map(|signal| {
+            // SAFETY: a zeroed `sigaction` is valid, and `handle` has the form that `SA_SIGINFO` asks for.
+            unsafe {
+                let (mut ours, mut earlier): (libc::sigaction, libc::sigaction) = mem::zeroed();
+                ours.sa_sigaction = handle as *const () as usize;
+                ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+                libc::sigaction(signal, &ours, &mut earlier);
+                earlier
+            }
+        })
+    });
+}
+
+extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: the kernel passes valid pointers, and a session that is current outlives the signal.
+    let (session, address, registers) = unsafe {
+        let registers = &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
+        (CURRENT.get().as_mut(), (*info).si_addr() as Address, registers)
+    };
+    let Some(session) = session else {
+        // Not a program's doing: the instruction runs again, and meets the earlier handler.
+        for (&signal, earlier) in SIGNALS.iter().zip(EARLIER.get().into_iter().flatten()) {
+            // SAFETY: `earlier` came from `sigaction`.
+            unsafe { libc::sigaction(signal, earlier, ptr::null_mut()) };
+        }
+        return;
+    };
+    let [instruction, frame] = [libc::REG_RIP, libc::REG_RBP].map(|register| registers[register as usize] as Address);
+    session.engine.top.get_or_insert(Frame { resumes_at: instruction.wrapping_add(1), pointer: frame });
+
+    // The program goes on in `report`, at the far end of its stack, where no frame that we need lies.
+    let stack_pointer = ((session.engine.stack.start + RUNTIME_STACK_BYTES / 2) & !15) - 8;
+    registers[libc::REG_RIP as usize] = report as *const () as i64;
+    registers[libc::REG_RSP as usize] = stack_pointer as i64;
+    registers[libc::REG_RDI as usize] = i64::from(signal);
+    registers[libc::REG_RSI as usize] = address as i64;
+}
+
+extern "sysv64" fn report(signal: c_int, address: Address) -> ! {
+    // The only trap that Cranelift adds to our code is that of a division by zero.
+    let divided = matches!(signal, libc::SIGFPE | libc::SIGILL);
+    abandon(if divided { Fault::of(Violation::ZeroDivisor) } else { Fault::at_address(address) }.into())
+}

@@ -1,0 +1,147 @@
+//! Arithmetic, comparisons and checks.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::{InstBuilder, Value, types};
+use uplevel_lir::{BinaryOp, Bounds, Check, Comparison, Operand, Test, Type, UnaryOp};
+
+use super::{Translator, clif_type};
+
+impl Translator<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, to: Type, operand: Operand) -> Value {
+        let from = self.function.type_of(operand);
+        let (value, ty) = (self.operand(operand), clif_type(to));
+        let signed = op == UnaryOp::Convert;
+        let ins = self.builder.ins();
+        match op {
+            UnaryOp::Negate if from.is_float() => ins.fneg(value),
+            UnaryOp::Negate => ins.ineg(value),
+            UnaryOp::Complement => ins.bnot(value),
+            UnaryOp::Absolute => ins.fabs(value),
+            UnaryOp::SquareRoot => ins.sqrt(value),
+            UnaryOp::Nearest => ins.nearest(value),
+            UnaryOp::Narrow(narrow) => {
+                let low = ins.ireduce(clif_type(narrow), value);
+                self.widen(narrow, low)
+            }
+            UnaryOp::Convert | UnaryOp::ConvertUnsigned => match (from.is_float(), to.is_float()) {
+                _ if clif_type(from) == ty => value,
+                (true, true) if to == Type::F64 => ins.fpromote(ty, value),
+                (true, true) => ins.fdemote(ty, value),
+                (true, false) if signed => ins.fcvt_to_sint_sat(ty, value),
+                (true, false) => ins.fcvt_to_uint_sat(ty, value),
+                (false, true) if signed => ins.fcvt_from_sint(ty, value),
+                (false, true) => ins.fcvt_from_uint(ty, value),
+                (false, false) if to == Type::I32 => ins.ireduce(ty, value),
+                (false, false) if signed => ins.sextend(ty, value),
+                (false, false) => ins.uextend(ty, value),
+            },
+        }
+    }
+
+    /// A value of a type as memory holds it, as a register holds it.
+    pub(super) fn widen(&mut self, stored: Type, value: Value) -> Value {
+        match stored {
+            Type::I8 | Type::I16 => self.builder.ins().sextend(types::I32, value),
+            Type::U8 | Type::U16 => self.builder.ins().uextend(types::I32, value),
+            _ => value,
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Value {
+        let (a, b) = (self.operand(left), self.operand(right));
+        let may_be_minus_one = !matches!(right, Operand::Constant(_, bits) if bits != u64::MAX);
+        if op == BinaryOp::Divide && may_be_minus_one {
+            // The processor faults on the least integer divided by -1.
+            let ty = self.function.type_of(left);
+            let minus_one = self.operand(Operand::Constant(ty, u64::MAX));
+            let is_other = self.builder.ins().icmp(IntCC::NotEqual, b, minus_one);
+            return self.choose(is_other, clif_type(ty), |t| t.builder.ins().sdiv(a, b), |t| t.builder.ins().ineg(a));
+        }
+        let ins = self.builder.ins();
+        match op {
+            BinaryOp::Add => ins.iadd(a, b),
+            BinaryOp::Subtract => ins.isub(a, b),
+            BinaryOp::Multiply => ins.imul(a, b),
+            BinaryOp::Divide => ins.sdiv(a, b),
+            BinaryOp::DivideUnsigned => ins.udiv(a, b),
+            BinaryOp::Remainder => ins.srem(a, b),
+            BinaryOp::RemainderUnsigned => ins.urem(a, b),
+            BinaryOp::And => ins.band(a, b),
+            BinaryOp::Or => ins.bor(a, b),
+            BinaryOp::Xor => ins.bxor(a, b),
+            BinaryOp::ShiftLeft => ins.ishl(a, b),
+            BinaryOp::ShiftRight => ins.sshr(a, b),
+            BinaryOp::ShiftRightUnsigned => ins.ushr(a, b),
+            BinaryOp::AddFloat => ins.fadd(a, b),
+            BinaryOp::SubtractFloat => ins.fsub(a, b),
+            BinaryOp::MultiplyFloat => ins.fmul(a, b),
+            BinaryOp::DivideFloat => ins.fdiv(a, b),
+        }
+    }
+
+    pub(super) fn test(&mut self, test: &Test) -> Value {
+        let (left, right) = (self.operand(test.left), self.operand(test.right));
+        let (of_integers, of_floats) = match test.comparison {
+            Comparison::Equal => (IntCC::Equal, FloatCC::Equal),
+            Comparison::NotEqual => (IntCC::NotEqual, FloatCC::NotEqual),
+            Comparison::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Comparison::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Comparison::Greater => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
+            Comparison::GreaterOrEqual => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
+            Comparison::Below => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+            Comparison::BelowOrEqual => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Comparison::Above => (IntCC::UnsignedGreaterThan, FloatCC::GreaterThan),
+            Comparison::AboveOrEqual => (IntCC::UnsignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
+        };
+        if self.function.type_of(test.left).is_float() {
+            self.builder.ins().fcmp(of_floats, left, right)
+        } else {
+            self.builder.ins().icmp(of_integers, left, right)
+        }
+    }
+
+    /// `low <= value <= high` in one comparison, for `low <= high`.
+    pub(super) fn between(&mut self, value: Value, ty: Type, low: i64, high: i64) -> Value {
+        let width = self.operand(Operand::Constant(ty, high.wrapping_sub(low) as u64));
+        let low = self.operand(Operand::Constant(ty, low as u64));
+        let above_low = self.builder.ins().isub(value, low);
+        self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, above_low, width)
+    }
+
+    pub(super) fn check(&mut self, check: &Check) {
+        let Check { value, bounds, violation } = *check;
+        let ty = self.function.type_of(value);
+        let against = |comparison, right| Test { comparison, left: value, right };
+        let holds = match bounds {
+            Bounds::NonZero => self.test(&against(Comparison::NotEqual, Operand::Constant(ty, 0))),
+            Bounds::Below(limit) => self.test(&against(Comparison::Below, limit)),
+            Bounds::Between(Operand::Constant(_, low), Operand::Constant(_, high)) if low as i64 <= high as i64 => {
+                let value = self.operand(value);
+                self.between(value, ty, low as i64, high as i64)
+            }
+            Bounds::Between(low, high) => {
+                let above = self.test(&against(Comparison::GreaterOrEqual, low));
+                let below = self.test(&against(Comparison::LessOrEqual, high));
+                self.builder.ins().band(above, below)
+            }
+            Bounds::Finite => {
+                let size = self.unary(UnaryOp::Absolute, ty, value);
+                let infinity = self.operand(Operand::Constant(ty, ty.from_float(f64::INFINITY)));
+                self.builder.ins().fcmp(FloatCC::LessThan, size, infinity)
+            }
+        };
+        self.unless(holds, |translator| {
+            let violation = translator.integer(violation.number());
+            let value = translator.as_word(value);
+            let (low, high) = match bounds {
+                Bounds::Between(low, high) => (translator.as_word(low), translator.as_word(high)),
+                Bounds::Below(limit) => {
+                    let (limit, one) = (translator.as_word(limit), translator.integer(1));
+                    (translator.integer(0), translator.builder.ins().isub(limit, one))
+                }
+                Bounds::NonZero | Bounds::Finite => (translator.integer(0), translator.integer(0)),
+            };
+            translator.fail("fault.check", &[violation, value, low, high]);
+        });
+    }
+}

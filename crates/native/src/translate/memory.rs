@@ -1,0 +1,169 @@
+//! Addresses, loads, stores and allocation.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{
+    AliasRegionData, ExternalName, GlobalValueData, InstBuilder, MemFlagsData, Value, types,
+};
+use uplevel_lir::{Address, Base, Header, Operand, ShapeId, SlotId, Type};
+use uplevel_runtime::{FREE_OFFSET, LIMIT_OFFSET};
+
+use super::{Symbol, Translator, clif_type};
+use crate::frames::WORKSPACE_OFFSET;
+
+/// Longer copies and clearings go to the runtime.
+const LONGEST_INLINE_BYTES: u64 = 128;
+
+/// Memory that no access to another region can touch.
+#[derive(Clone, Copy)]
+enum Region {
+    Objects,
+    Allocator,
+}
+
+/// Offsets and types that cover `bytes` in few accesses.
+fn pieces(bytes: u64) -> impl Iterator<Item = (i32, types::Type)> {
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        let ty = [types::I64, types::I32, types::I16, types::I8]
+            .into_iter()
+            .find(|ty| offset + u64::from(ty.bytes()) <= bytes)?;
+        offset += u64::from(ty.bytes());
+        Some((offset as i32 - ty.bytes() as i32, ty))
+    })
+}
+
+impl Translator<'_> {
+    fn symbol(&mut self, symbol: Symbol) -> Value {
+        let global = *self.imports.data.entry(symbol).or_insert_with(|| {
+            let name = ExternalName::user(self.builder.func.declare_imported_user_function(symbol.name()));
+            let data = GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
+            self.builder.create_global_value(data)
+        });
+        self.builder.ins().symbol_value(types::I64, global)
+    }
+
+    pub(super) fn area_address(&mut self, offset: u64) -> Value {
+        self.builder.ins().stack_addr(types::I64, self.area.expect("the function has slots"), offset as i32)
+    }
+
+    pub(super) fn load_static(&mut self, offset: u64) -> Value {
+        let data = self.symbol(Symbol::Data);
+        self.builder.ins().load(types::I64, MemFlagsData::trusted(), data, offset as i32)
+    }
+
+    /// A value and a displacement from it.
+    fn address(&mut self, address: &Address) -> (Value, i32) {
+        let offsets = &self.slots.offsets;
+        let (mut base, start) = match address.base {
+            Base::Slot(slot) if self.program.slots[slot].owner.is_none() => (self.symbol(Symbol::Data), offsets[slot]),
+            Base::Slot(slot) => (self.area_address(0), offsets[slot]),
+            Base::Outer(frame, slot) => (self.register(frame), offsets[slot]),
+            Base::Constant(constant) => (self.symbol(Symbol::Constant(constant)), 0),
+            Base::Pointer(pointer) => (self.register(pointer), 0),
+        };
+        if let Some(index) = address.index {
+            let (position, stride) = (self.as_word(Operand::Reg(index.reg)), self.integer(index.stride as i64));
+            let distance = self.builder.ins().imul(position, stride);
+            base = self.builder.ins().iadd(base, distance);
+        }
+        let offset = address.offset.wrapping_add(start as i64);
+        match i32::try_from(offset) {
+            Ok(near) => (base, near),
+            Err(_) => (self.plus(base, offset), 0),
+        }
+    }
+
+    fn plus(&mut self, value: Value, offset: i64) -> Value {
+        let offset = self.integer(offset);
+        self.builder.ins().iadd(value, offset)
+    }
+
+    pub(super) fn address_value(&mut self, address: &Address) -> Value {
+        match self.address(address) {
+            (base, 0) => base,
+            (base, offset) => self.plus(base, i64::from(offset)),
+        }
+    }
+
+    fn in_region(&mut self, region: Region, flags: MemFlagsData) -> MemFlagsData {
+        let regions = &mut self.builder.func.dfg.alias_regions;
+        let user_id = region as u32;
+        let region = regions.get(user_id);
+        let region = region.unwrap_or_else(|| regions.insert(AliasRegionData { user_id, description: "".into() }));
+        flags.with_alias_region(Some(region))
+    }
+
+    /// No load from an object may be marked as free to move, or it could sink past a collection.
+    fn flags(&mut self, address: &Address) -> MemFlagsData {
+        match address.base {
+            Base::Pointer(reg) if self.function.registers[reg] == Type::Ref => {
+                self.in_region(Region::Objects, MemFlagsData::new())
+            }
+            Base::Pointer(_) => MemFlagsData::new(),
+            _ => MemFlagsData::new().with_notrap(),
+        }
+    }
+
+    pub(super) fn load(&mut self, ty: Type, address: &Address) -> Value {
+        let ((base, offset), flags) = (self.address(address), self.flags(address));
+        let value = self.builder.ins().load(clif_type(ty), flags, base, offset);
+        self.widen(ty, value)
+    }
+
+    pub(super) fn store(&mut self, ty: Type, address: &Address, mut value: Value) {
+        let ((base, offset), flags) = (self.address(address), self.flags(address));
+        if ty.widened() != ty {
+            value = self.builder.ins().ireduce(clif_type(ty), value);
+        }
+        self.builder.ins().store(flags, value, base, offset);
+    }
+
+    /// Loads everything before it stores anything, since the two may overlap.
+    pub(super) fn copy(&mut self, to: Value, from: Value, bytes: u64) {
+        if bytes > LONGEST_INLINE_BYTES {
+            let bytes = self.integer(bytes as i64);
+            self.call_runtime("memory.copy", &[to, from, bytes]);
+            return;
+        }
+        let flags = MemFlagsData::new();
+        let loaded: Vec<_> = pieces(bytes).map(|(at, ty)| (at, self.builder.ins().load(ty, flags, from, at))).collect();
+        for (at, value) in loaded {
+            self.builder.ins().store(flags, value, to, at);
+        }
+    }
+
+    pub(super) fn clear(&mut self, slot: SlotId) {
+        let bytes = self.program.slots[slot].bytes;
+        let start = self.address_value(&Base::Slot(slot).into());
+        if bytes > LONGEST_INLINE_BYTES {
+            let bytes = self.integer(bytes as i64);
+            self.call_runtime("memory.clear", &[start, bytes]);
+            return;
+        }
+        for (at, ty) in pieces(bytes) {
+            let zero = self.builder.ins().iconst(ty, 0);
+            self.builder.ins().store(MemFlagsData::new().with_notrap(), zero, start, at);
+        }
+    }
+
+    /// Moves the free pointer in line, and calls the runtime only when the space is full.
+    pub(super) fn new_record(&mut self, shape: ShapeId) -> Value {
+        let (free_at, limit_at) = ((WORKSPACE_OFFSET + FREE_OFFSET) as i32, (WORKSPACE_OFFSET + LIMIT_OFFSET) as i32);
+        let (data, flags) = (self.symbol(Symbol::Data), self.in_region(Region::Allocator, MemFlagsData::trusted()));
+        let object = self.builder.ins().load(types::I64, flags, data, free_at);
+        let end = self.plus(object, self.program.shapes[shape].bytes(0) as i64);
+        let limit = self.builder.ins().load(types::I64, flags, data, limit_at);
+        let fits = self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
+        let bump = |translator: &mut Self| {
+            let header = translator.integer(Header::new(shape, 0).0 as i64);
+            let in_object = translator.in_region(Region::Objects, MemFlagsData::trusted());
+            translator.builder.ins().store(flags, end, data, free_at);
+            translator.builder.ins().store(in_object, header, object, 0);
+            object
+        };
+        self.choose(fits, types::I64, bump, |translator| {
+            let shape = translator.integer(i64::from(shape.as_u32()));
+            translator.call_runtime("heap.new_record", &[shape])
+        })
+    }
+}
