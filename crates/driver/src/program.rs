@@ -1,0 +1,152 @@
+//! A checked program, and all that can be done with it.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use uplevel_hir as hir;
+use uplevel_lower::{Lowered, lower};
+use uplevel_machine::{Code, Compiled, Counts, Missed, Series};
+use uplevel_runtime::{Ending, Host};
+use uplevel_snapshot::{Layout, Moment};
+use uplevel_source::{Diagnostic, Sources};
+use uplevel_storage::Plan;
+
+use crate::{Choices, Engine, Language, Report};
+
+/// Enough for the stages that recurse over a tree of the greatest depth allowed. Only what is used takes memory.
+const COMPILER_STACK_BYTES: usize = 256 << 20;
+
+pub struct Program {
+    language: Language,
+    sources: Arc<Sources>,
+    tree: hir::Program,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The program, or what was asked of it, is wrong.
+    Refused(Report),
+    /// The program made a mistake as it ran.
+    Fault(Report),
+    Host(io::Error),
+}
+
+pub struct Run {
+    /// The program's exit status.
+    pub status: Result<i32, Failure>,
+    /// Only the model machine counts.
+    pub counts: Option<Counts>,
+}
+
+/// The stages that can be printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Hir,
+    Lir,
+    Machine,
+}
+
+fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(COMPILER_STACK_BYTES, work)
+}
+
+impl Program {
+    /// `name` is what messages call the file.
+    pub fn compile(name: &str, bytes: &[u8], language: Language) -> Result<Program, Failure> {
+        let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
+        let file = sources.add(name, bytes);
+        let tree = on_deep_stack(|| language.compile(file, &mut diagnostics));
+        let sources = Arc::new(sources);
+        match tree {
+            Some(tree) => Ok(Program { language, sources, tree }),
+            None => Err(Failure::Refused(Report::new(sources, diagnostics))),
+        }
+    }
+
+    /// Whether the chosen organisation can hold the program.
+    pub fn check(&self, engine: Engine, choices: &Choices) -> Result<(), Failure> {
+        match engine {
+            Engine::Native => on_deep_stack(|| self.plan(engine, choices)).map(drop),
+            Engine::Machine => self.with_code(choices, |_| Ok(())),
+        }
+    }
+
+    pub fn run(&self, engine: Engine, choices: &Choices, host: &mut dyn Host) -> Run {
+        #[cfg(all(feature = "native", target_arch = "x86_64", target_os = "linux"))]
+        if engine == Engine::Native {
+            let status = on_deep_stack(|| self.lower(engine, choices)).and_then(|(_, lowered)| {
+                let image = uplevel_native::compile(&lowered.program);
+                self.conclude(uplevel_native::run(&image, host, choices.settings), &lowered)
+            });
+            return Run { status, counts: None };
+        }
+        let mut counts = None;
+        let status = self.with_code(choices, |code| {
+            let finished = uplevel_machine::run(code, host, choices.settings);
+            counts = (engine == Engine::Machine).then_some(finished.counts);
+            self.conclude(finished.ending, code.compiled().lowered)
+        });
+        Run { status, counts }
+    }
+
+    pub fn layout(&self, choices: &Choices) -> Result<Layout, Failure> {
+        self.with_code(choices, |code| Ok(code.layout()))
+    }
+
+    /// Runs the program on the model machine, for at most `max_steps`, until the moment.
+    pub fn snapshots(&self, moment: &Moment, choices: &Choices, input: impl Read, max_steps: u64) -> Result<Series, Failure> {
+        self.with_code(choices, |code| {
+            uplevel_machine::take_snapshots(code, moment, input, choices.settings, max_steps).map_err(|missed| match missed {
+                Missed::Host(error) => Failure::Host(error),
+                Missed::Never(diagnostic, ending) => {
+                    let report = Report::new(self.sources.clone(), vec![*diagnostic]);
+                    Failure::Refused(match ending.map(|ending| self.conclude(ending, code.compiled().lowered)) {
+                        Some(Err(Failure::Fault(fault))) => report.followed_by(fault),
+                        _ => report,
+                    })
+                }
+            })
+        })
+    }
+
+    /// The IR is that which `engine` would be given.
+    pub fn emit(&self, form: Form, engine: Engine, choices: &Choices) -> Result<String, Failure> {
+        match form {
+            Form::Hir => Ok(self.tree.to_string()),
+            Form::Lir => Ok(on_deep_stack(|| self.lower(engine, choices))?.1.program.to_string()),
+            Form::Machine => self.with_code(choices, |code| Ok(code.to_string())),
+        }
+    }
+
+    fn refused(&self, diagnostics: Vec<Diagnostic>) -> Failure {
+        Failure::Refused(Report::new(self.sources.clone(), diagnostics))
+    }
+
+    fn plan(&self, engine: Engine, choices: &Choices) -> Result<Plan, Failure> {
+        Plan::new(&self.tree, choices.organisation(self.language, engine)).map_err(|errors| self.refused(errors))
+    }
+
+    fn lower(&self, engine: Engine, choices: &Choices) -> Result<(Plan, Lowered), Failure> {
+        let plan = self.plan(engine, choices)?;
+        let lowered = lower(&self.tree, &plan, choices.checks);
+        Ok((plan, lowered))
+    }
+
+    fn with_code<T>(&self, choices: &Choices, work: impl FnOnce(&Code) -> Result<T, Failure>) -> Result<T, Failure> {
+        on_deep_stack(|| {
+            let (plan, lowered) = self.lower(Engine::Machine, choices)?;
+            let compiled = Compiled { sources: &self.sources, tree: &self.tree, plan: &plan, lowered: &lowered };
+            work(&uplevel_machine::assemble(compiled).map_err(|error| self.refused(vec![error]))?)
+        })
+    }
+
+    fn conclude(&self, ending: Ending, lowered: &Lowered) -> Result<i32, Failure> {
+        match ending {
+            Ending::Exit(status) => Ok(status),
+            Ending::Host(error) => Err(Failure::Host(error)),
+            Ending::Fault(fault, chain) => {
+                Err(Failure::Fault(Report::of_fault(self.sources.clone(), &self.tree, &lowered.program, &fault, &chain)))
+            }
+        }
+    }
+}

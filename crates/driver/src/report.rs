@@ -1,0 +1,81 @@
+//! Messages about a program, with the sources that they quote.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use uplevel_hir::{self as hir, RoutineId};
+use uplevel_lir::{self as lir, FunctionId, SiteId};
+use uplevel_runtime::{CallChain, ChainLink, Fault};
+use uplevel_source::{Diagnostic, Severity, Sources, Span, printable, quantity};
+
+/// A file that is no program at all can give an error for every word.
+const MOST_SHOWN: usize = 200;
+
+#[derive(Debug)]
+pub struct Report {
+    sources: Arc<Sources>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// For a fault, the live activations in words, the newest first.
+    pub call_chain: Vec<String>,
+}
+
+impl Report {
+    pub(crate) fn new(sources: Arc<Sources>, diagnostics: Vec<Diagnostic>) -> Report {
+        Report { sources, diagnostics, call_chain: Vec::new() }
+    }
+
+    pub(crate) fn followed_by(mut self, later: Report) -> Report {
+        self.diagnostics.extend(later.diagnostics);
+        Report { call_chain: later.call_chain, ..self }
+    }
+
+    pub(crate) fn of_fault(sources: Arc<Sources>, tree: &hir::Program, code: &lir::Program, fault: &Fault, chain: &CallChain) -> Report {
+        // The function that stands for a primitive has no line of its own.
+        let is_in_source = |site: &&SiteId| !code.functions[code.sites[**site].function].stands_for_primitive;
+        let describe = |&site: &SiteId| {
+            let lir::Site { span, function, .. } = code.sites[site];
+            let article = if function == FunctionId::MAIN { "the " } else { "" };
+            printable(&format!("in {article}{} at {}", code.functions[function].name, sources.locate(span)))
+        };
+        let mut call_chain = Vec::new();
+        let mut newest = None;
+        for link in &chain.links {
+            match link {
+                ChainLink::LeftOut(count) => call_chain.push(format!("… {} left out", quantity(*count, "call"))),
+                ChainLink::Calls { sites, times } => {
+                    let sites: Vec<&SiteId> = sites.iter().filter(is_in_source).collect();
+                    newest = newest.or(sites.first().map(|&&site| code.sites[site].span));
+                    call_chain.extend(sites.iter().copied().map(describe));
+                    let what = if sites.len() == 1 { "that call".to_owned() } else { format!("those {} calls", sites.len()) };
+                    call_chain.extend((*times > 1).then(|| format!("… {what} {} more times", times - 1)));
+                }
+            }
+        }
+
+        let start = tree.routines[RoutineId::MAIN].span;
+        let span = newest.unwrap_or(Span { end: start.start, ..start });
+        let mut diagnostic = Diagnostic::new(Severity::RuntimeError, fault.describe(tree.notation.null).to_string()).primary(span, "");
+        if *fault == Fault::StackExhausted {
+            diagnostic.message += &format!(" at a depth of {}", quantity(chain.depth.saturating_sub(1), "call"));
+            let recursed = chain.links.iter().any(|link| !matches!(link, ChainLink::Calls { times: 1, .. }));
+            diagnostic = diagnostic.help(match recursed {
+                true => "check that the recursion has a case that ends it, and that each call comes nearer to it",
+                false => "the variables of a routine take too much room; make the large ones global",
+            });
+        }
+        Report { sources, diagnostics: vec![diagnostic], call_chain }
+    }
+
+    /// With `colour` the text holds ANSI styles.
+    pub fn render(&self, colour: bool) -> String {
+        let shown = self.diagnostics.iter().take(MOST_SHOWN).map(|diagnostic| diagnostic.render(&self.sources, colour));
+        let mut text = shown.collect::<Vec<_>>().join("\n\n") + "\n";
+        if let Some(more @ 1..) = self.diagnostics.len().checked_sub(MOST_SHOWN) {
+            let _ = writeln!(text, "\n… and {}", quantity(more as u64, "more error"));
+        }
+        if !self.call_chain.is_empty() {
+            let _ = writeln!(text, "call chain, the newest first:\n  {}", self.call_chain.join("\n  "));
+        }
+        text
+    }
+}

@@ -1,0 +1,175 @@
+//! The calling sequence.
+//!
+//! The caller saves its live caller-saved registers, writes the arguments and the static link at the top of
+//! the stack, and jumps. The callee stores the dynamic link, sets the frame pointer, and saves the return
+//! address and the callee-saved registers that it uses. On return it leaves the top of the stack as it found
+//! it. An aggregate result is left where it is, and the caller copies it at once from the address returned.
+
+use uplevel_hir::RoutineId;
+use uplevel_lir::{Argument, Call, Callee, FunctionId, Local, Operand, Passed, SiteId, Type};
+use uplevel_snapshot::Event;
+use uplevel_storage::{Arrival, Part};
+
+use super::emit::Emitter;
+use super::frame::{Handover, callee_signature, in_frame};
+use crate::code::{Location, Remark};
+use crate::instruction::{Cell, Instruction};
+use crate::registers::Register;
+
+fn on_top(offset: i64) -> Cell {
+    Cell { base: Register::TOP, offset: offset as i32 }
+}
+
+impl Emitter<'_, '_> {
+    fn store_word(&mut self, from: Register, cell: Cell, role: &'static str) {
+        self.push_remarked(Instruction::Store { ty: Type::I64, from, cell }, Some(Remark::Role(role)));
+    }
+
+    fn load_word(&mut self, to: Register, cell: Cell, role: &'static str) {
+        self.push_remarked(Instruction::Load { ty: Type::I64, to, cell }, Some(Remark::Role(role)));
+    }
+
+    /// The routine that this function is, unless it only stands for a primitive.
+    fn own_routine(&self) -> Option<RoutineId> {
+        (!self.function.stands_for_primitive).then(|| self.code.compiled.lowered.routines[self.id])
+    }
+
+    /// Sets the frame pointer from the top of the stack, which is at this height above it.
+    fn frame_from_top(&mut self, height: i64) {
+        self.push(Instruction::Address { to: Register::FRAME, cell: on_top(self.growth().along(-height)) });
+    }
+
+    pub(super) fn prologue(&mut self, first_site: SiteId) {
+        self.new_point(first_site, 0);
+        let layout = self.frame().layout.clone();
+        let top_offset = self.growth().along(layout.handed_over());
+        if let Some(link) = layout.offset_of(Part::DynamicLink) {
+            self.store_word(Register::FRAME, on_top(link - top_offset), "dynamic link");
+        }
+        self.frame_from_top(layout.handed_over());
+        self.top = Some(layout.handed_over());
+        self.move_top(self.top_at(first_site));
+        if let Some(offset) = layout.offset_of(Part::ReturnAddress) {
+            self.store_word(Register::RETURN_ADDRESS, in_frame(offset), "return address");
+        }
+        for (register, cell) in self.frame().saved.clone() {
+            self.store_word(register, cell, "save");
+        }
+        let own = Handover::new(self.code.compiled.organisation(), &self.function.signature);
+        for (&parameter, arrival) in self.function.parameters.iter().zip(own.arguments.arrivals) {
+            if let Arrival::Register(number) = arrival {
+                self.put(parameter, Register::argument(number));
+            }
+        }
+        if let Some(routine) = self.own_routine() {
+            self.mark(Event::Entered(routine));
+        }
+    }
+
+    pub(super) fn epilogue(&mut self, result: Option<Argument>) {
+        match (result, self.function.signature.result) {
+            (Some(Argument::Scalar(operand)), _) => self.read_into(operand, Register::RESULT),
+            (Some(Argument::Bytes(address)), _) => {
+                let cell = self.cell(address, 0);
+                self.push(Instruction::Address { to: Register::RESULT, cell });
+            }
+            // The caller will copy from there, so it must be an address that can be read.
+            (None, Some(Passed::Bytes(_))) => {
+                let from = self.constant(Type::Ptr, self.code.map.statics, Register::RESULT);
+                self.push(Instruction::Move { to: Register::RESULT, from });
+            }
+            (None, Some(Passed::Scalar(_))) => self.push(Instruction::UnsetRegister { register: Register::RESULT }),
+            (None, None) => {}
+        }
+        if let Some(routine) = self.own_routine() {
+            self.mark(Event::Returning(routine));
+        }
+        if self.id == FunctionId::MAIN {
+            return self.push(Instruction::Halt);
+        }
+        for (register, cell) in self.frame().saved.clone() {
+            self.load_word(register, cell, "restore");
+        }
+        let layout = self.frame().layout.clone();
+        if let Some(offset) = layout.offset_of(Part::ReturnAddress) {
+            self.load_word(Register::RETURN_ADDRESS, in_frame(offset), "return address");
+        }
+        self.move_top(layout.handed_over());
+        if let Some(offset) = layout.offset_of(Part::DynamicLink) {
+            self.load_word(Register::FRAME, in_frame(offset), "dynamic link");
+        }
+        self.push(Instruction::Return);
+    }
+
+    pub(super) fn call(&mut self, call: &Call, site: SiteId) {
+        let compiled = self.code.compiled;
+        let organisation = compiled.organisation();
+        let signature = callee_signature(compiled.ir(), &call.callee);
+        let handover = Handover::new(organisation, signature);
+        let (saves, saves_end) = &self.usage.saves[self.calls_made];
+        self.calls_made += 1;
+        let pushes = self.frame().layout.heights(Part::OutgoingArguments).is_none();
+        let top = self.height(*saves_end) + if pushes { handover.bytes() as i64 } else { 0 };
+        let point = &mut self.code.points[self.point];
+        (point.saved, point.top) = (saves.as_slice().into(), top);
+
+        self.move_top(top);
+        for &(reg, cell) in saves {
+            let from = self.read(Operand::Reg(reg), Register::scratch(0));
+            self.store_word(from, cell, "save");
+        }
+        self.hand_over(call, &signature.parameters, &handover);
+        match call.callee {
+            Callee::Function(function) => {
+                self.function_references.push((self.pc(), function));
+                self.push(Instruction::Call { target: 0, reach: 0 });
+            }
+            Callee::Code(code, _) => {
+                let code = self.read(Operand::Reg(code), Register::scratch(0));
+                self.push(Instruction::CallIndirect { code });
+            }
+        }
+
+        if self.frame().layout.heights(Part::DynamicLink).is_none() {
+            self.frame_from_top(top);
+        }
+        for &(reg, cell) in saves {
+            if let Location::Register(to) = self.location(Local::Reg(reg)) {
+                self.load_word(to, cell, "restore");
+            }
+        }
+        match (call.result, signature.result) {
+            (Some(Local::Slot(slot)), Some(Passed::Bytes(bytes))) => {
+                let to = self.address_of(self.code.slots[slot].expect("every slot has a cell"), Register::scratch(0));
+                self.push(Instruction::Copy { to, from: Register::RESULT, bytes: bytes as u32 });
+            }
+            (Some(local), _) => self.put(local, Register::RESULT),
+            (None, _) => {}
+        }
+        self.move_top(self.top_at(site));
+        self.new_point(site, self.number + 1);
+        self.mark(Event::Resumed);
+    }
+
+    fn hand_over(&mut self, call: &Call, parameters: &[Passed], handover: &Handover) {
+        let organisation = self.code.compiled.organisation();
+        let lowest = handover.offset_from_top(organisation, Part::Arguments).unwrap_or(0);
+        for ((&argument, &arrival), &passed) in call.arguments.iter().zip(&handover.arguments.arrivals).zip(parameters) {
+            match (argument, arrival, passed) {
+                (Argument::Scalar(operand), Arrival::Register(number), _) => self.read_into(operand, Register::argument(number)),
+                (Argument::Scalar(operand), Arrival::Memory(offset), _) => {
+                    let from = self.read(operand, Register::scratch(0));
+                    self.store_word(from, on_top(lowest + offset as i64), "argument");
+                }
+                (Argument::Bytes(from), Arrival::Memory(offset), Passed::Bytes(bytes)) => {
+                    self.copy(on_top(lowest + offset as i64), from, bytes, Some(Remark::Role("argument")));
+                }
+                _ => unreachable!("aggregates travel in memory"),
+            }
+        }
+        if let (Some(link), Some(offset)) = (call.environment, handover.offset_from_top(organisation, Part::StaticLink)) {
+            let from = self.read(link, Register::scratch(0));
+            self.store_word(from, on_top(offset), "static link");
+        }
+    }
+}

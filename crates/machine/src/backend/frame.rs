@@ -1,0 +1,301 @@
+//! Completes each frame: the plan has placed the variables, and this adds temporaries and saved registers.
+//!
+//! A *position* counts bytes of growth into the part that holds the temporaries. In a frame of varying size
+//! that part is the locals, and temporaries take the cells that the plan left for pending operands.
+
+use cranelift_entity::SecondaryMap;
+use uplevel_hir::VariableId;
+use uplevel_lir::{self as lir, Callee, FunctionId, Local, Op, Passed, Reg, ScopeId, Signature, SlotId};
+use uplevel_storage::{ArgumentPlaces, Arrival, FrameLayout, FrameSize, Home, Organisation, Part, WORD};
+
+use super::RegVariables;
+use super::allocate::{Candidate, allocate};
+use super::analysis::{CallSite, Lives, ScopeExtents};
+use crate::code::{Code, Compiled, FrameTable, Location};
+use crate::instruction::Cell;
+use crate::registers::Register;
+
+/// What the emitter needs of a function besides its frame table.
+pub(super) struct Usage {
+    pub lives: Lives,
+    /// For each call in order: the values that it saves, and the position of the top of the stack above them.
+    pub saves: Vec<(Vec<(Reg, Cell)>, u64)>,
+    /// The least position of the top of the stack, which covers the values that got no register.
+    pub floor: u64,
+}
+
+/// The start of a callee's frame, as far as its signature tells it.
+pub(super) struct Handover {
+    pub arguments: ArgumentPlaces,
+    layout: FrameLayout,
+}
+
+impl Handover {
+    pub(super) fn new(organisation: &Organisation, signature: &Signature) -> Handover {
+        let arguments = organisation.place_arguments(signature.parameters.iter().map(|passed| match passed {
+            Passed::Scalar(_) => None,
+            Passed::Bytes(bytes) => Some(*bytes),
+        }));
+        let layout = organisation.frame_layout(true, |part| if part == Part::Arguments { arguments.bytes } else { 0 });
+        Handover { arguments, layout }
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        (self.layout.handed_over() - self.layout.start()) as u64
+    }
+
+    /// The offset of a part from the top of the stack at the call.
+    pub(super) fn offset_from_top(&self, organisation: &Organisation, part: Part) -> Option<i64> {
+        Some(self.layout.offset_of(part)? - organisation.memory.stack_growth.along(self.layout.handed_over()))
+    }
+}
+
+pub(super) fn callee_signature<'a>(program: &'a lir::Program, callee: &'a Callee) -> &'a Signature {
+    match callee {
+        Callee::Function(function) => &program.functions[*function].signature,
+        Callee::Code(_, signature) => signature,
+    }
+}
+
+/// A frame too large for such offsets is too large for the stack, and is never entered.
+pub(super) fn in_frame(offset: i64) -> Cell {
+    Cell { base: Register::FRAME, offset: offset as i32 }
+}
+
+pub(super) fn temporaries_part(organisation: &Organisation) -> Part {
+    if organisation.frame.size == FrameSize::Varying { Part::Locals } else { Part::Temporaries }
+}
+
+/// Where the slots of intermediate values lie, and what each link of a scope takes among the temporaries.
+pub(super) struct SlotPositions {
+    of_slot: SecondaryMap<SlotId, u64>,
+    /// Start and end.
+    of_scope: SecondaryMap<ScopeId, Option<(u64, u64)>>,
+    /// The bytes taken under each scope; less than its top where there are gaps.
+    taken: SecondaryMap<ScopeId, u64>,
+}
+
+impl SlotPositions {
+    /// Also fills in the code's `scope_tops`.
+    pub(super) fn new(code: &mut Code, extents: &ScopeExtents, reg_variables: &RegVariables) -> SlotPositions {
+        let compiled = code.compiled;
+        let program = compiled.ir();
+        let mut of_scope: SecondaryMap<ScopeId, Option<(u64, u64)>> = SecondaryMap::new();
+        // The stretch that the variables declared under each scope take, which a temporary must avoid.
+        let mut inner: SecondaryMap<ScopeId, Option<(u64, u64)>> = SecondaryMap::new();
+        for (id, scope) in program.scopes.iter().rev().filter(|_| temporaries_part(compiled.organisation()) == Part::Locals) {
+            let variable = extents.owners[id].and_then(|owner| match scope.local {
+                Local::Reg(reg) => reg_variables[compiled.lowered.routines[owner]][reg],
+                Local::Slot(slot) => code.slot_variables[slot],
+            });
+            if let Some(variable) = variable
+                && let Home::Local(start) = compiled.plan.variables[variable].home
+            {
+                of_scope[id] = Some((start, start + room(compiled, variable)));
+            }
+            if let Some(outer) = scope.outer {
+                let stretches = [inner[outer], inner[id], of_scope[id]].into_iter().flatten();
+                inner[outer] = stretches.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+            }
+        }
+
+        let (mut of_slot, mut taken) = (SecondaryMap::new(), SecondaryMap::new());
+        for (id, scope) in &program.scopes {
+            let (top, taken_outside) = scope.outer.map_or((0, 0), |outer| (code.scope_tops[outer], taken[outer]));
+            if let Local::Slot(slot) = scope.local
+                && code.slot_variables[slot].is_none()
+            {
+                let bytes = program.slots[slot].bytes.next_multiple_of(WORD);
+                let in_the_way = inner[id].filter(|&(start, _)| start < top + bytes);
+                of_slot[slot] = in_the_way.map_or(top, |(_, end)| end.next_multiple_of(WORD).max(top));
+                of_scope[id] = Some((of_slot[slot], of_slot[slot] + bytes));
+            }
+            let (start, end) = of_scope[id].unwrap_or((0, 0));
+            code.scope_tops[id] = top.max(end.next_multiple_of(WORD));
+            taken[id] = taken_outside + (end - start).next_multiple_of(WORD);
+        }
+        SlotPositions { of_slot, of_scope, taken }
+    }
+
+    /// The free cells under a scope from the lowest up: its gaps, and then all those above its top.
+    fn free_cells(&self, code: &Code, scope: Option<ScopeId>, floor: u64) -> impl Iterator<Item = u64> + use<> {
+        let top = scope.map_or(0, |scope| code.scope_tops[scope]);
+        let mut gaps = Vec::new();
+        if scope.is_some_and(|scope| self.taken[scope] < top) {
+            let chain = std::iter::successors(scope, |&link| code.compiled.ir().scopes[link].outer);
+            let mut stretches: Vec<(u64, u64)> = chain.filter_map(|link| self.of_scope[link]).collect();
+            stretches.sort_unstable();
+            let mut free = 0;
+            for (start, end) in stretches {
+                gaps.push(free..start / WORD);
+                free = free.max(end.div_ceil(WORD));
+            }
+        }
+        gaps.into_iter().flatten().chain(top.max(floor) / WORD..).map(|cell| cell * WORD)
+    }
+}
+
+fn room(compiled: Compiled, variable: VariableId) -> u64 {
+    compiled.plan.layouts.of_variable(compiled.tree, variable).0
+}
+
+/// Where something lies, before the frame's parts have their sizes.
+#[derive(Clone, Copy)]
+enum Wish {
+    Register(Register),
+    Planned(VariableId),
+    Argument(u64),
+    StaticLink,
+    /// A position and a size.
+    Temporary(u64, u64),
+}
+
+/// Adds the function's frame table, and the cells of its slots, to the code.
+pub(super) fn arrange(
+    code: &mut Code,
+    id: FunctionId,
+    variables: SecondaryMap<Reg, Option<VariableId>>,
+    extents: &ScopeExtents,
+    positions: &SlotPositions,
+) -> Usage {
+    let compiled = code.compiled;
+    let (organisation, function) = (compiled.organisation(), &compiled.ir().functions[id]);
+    let own = Handover::new(organisation, &function.signature);
+    let lives = Lives::new(compiled.ir(), id, extents, |reg| variables[reg].is_some());
+    let slots_top = extents.of_function[id].iter().map(|&scope| code.scope_tops[scope]).max().unwrap_or(0);
+    let locals_bytes = compiled.plan.routines[compiled.lowered.routines[id]].locals_bytes;
+    let varying = organisation.frame.size == FrameSize::Varying;
+    let spills_start = if varying { slots_top.max(locals_bytes.next_multiple_of(WORD)) } else { slots_top };
+    let (wishes, spills_end) = place_registers(compiled, id, &own, &variables, &lives, spills_start);
+    let floor = if spills_end > spills_start { spills_end } else { 0 };
+
+    let register_of = |reg: Reg| match wishes[reg] {
+        Some(Wish::Register(register)) => Some(register),
+        _ => None,
+    };
+    let in_caller_saved = |&reg: &Reg| register_of(reg).is_some_and(|register| !register.is_callee_saved());
+    let exposed_variables: Vec<Reg> = variables.keys().filter(|&reg| variables[reg].is_some()).filter(in_caller_saved).collect();
+    let saves_at = |call: &CallSite| {
+        let scope = compiled.ir().sites[call.site].scope;
+        let in_scope = exposed_variables.iter().filter(|&&reg| lives.intervals[reg].is_some_and(|i| i.spans(call.number)));
+        let saved = in_scope.chain(&call.pending).copied().filter(in_caller_saved);
+        let saves: Vec<(Reg, u64)> = saved.zip(positions.free_cells(code, scope, floor)).collect();
+        let top = scope.map_or(0, |scope| code.scope_tops[scope]).max(floor);
+        let top = saves.last().map_or(top, |&(_, position)| top.max(position + WORD));
+        (saves, top)
+    };
+    let saves: Vec<_> = lives.calls.iter().map(saves_at).collect();
+    let temporaries_bytes = saves.iter().map(|&(_, top)| top).fold(spills_end, u64::max);
+
+    let mut callee_saved: Vec<Register> = function.registers.keys().filter_map(register_of).collect();
+    callee_saved.retain(|register| register.is_callee_saved() && id != FunctionId::MAIN);
+    callee_saved.sort_unstable_by_key(|register| register.0);
+    callee_saved.dedup();
+    let handovers = function.ops().filter_map(|op| match op {
+        Op::Call(call) => Some(Handover::new(organisation, callee_signature(compiled.ir(), &call.callee)).bytes()),
+        _ => None,
+    });
+    let outgoing_bytes = handovers.max().unwrap_or(0);
+    let layout = organisation.frame_layout(id != FunctionId::MAIN, |part| match part {
+        Part::Arguments => own.arguments.bytes,
+        Part::Locals if !varying => locals_bytes,
+        Part::Locals | Part::Temporaries => temporaries_bytes,
+        Part::SavedRegisters => callee_saved.len() as u64 * WORD,
+        _ => outgoing_bytes,
+    });
+
+    let cell = |wish: Wish| resolve(compiled, &layout, wish);
+    let mut locations = SecondaryMap::new();
+    for (reg, wish) in wishes.iter() {
+        locations[reg] = wish.map(|wish| register_of(reg).map_or_else(|| Location::Memory(cell(wish)), Location::Register));
+    }
+    let globals = compiled.ir().slots.keys().filter(|&slot| compiled.ir().slots[slot].owner.is_none());
+    for slot in function.slots.iter().copied().chain(globals.take(if id == FunctionId::MAIN { usize::MAX } else { 0 })) {
+        let wish = match code.slot_variables[slot] {
+            Some(variable) => Wish::Planned(variable),
+            None if code.map.hidden[slot].is_some() => continue,
+            None if function.environment == Some(Local::Slot(slot)) => Wish::StaticLink,
+            None => Wish::Temporary(positions.of_slot[slot], compiled.ir().slots[slot].bytes.next_multiple_of(WORD)),
+        };
+        code.slots[slot] = Some(cell(wish));
+    }
+    let in_cells = |(saves, top): (Vec<(Reg, u64)>, u64)| {
+        (saves.into_iter().map(|(reg, position)| (reg, cell(Wish::Temporary(position, WORD)))).collect(), top)
+    };
+    let saves = saves.into_iter().map(in_cells).collect();
+    let saved_cell = |number: u64| in_frame(layout.offset_in(Part::SavedRegisters, number * WORD, WORD));
+    let saved = callee_saved.into_iter().zip((0..).map(saved_cell)).collect();
+    let pushed = if layout.heights(Part::OutgoingArguments).is_some() { 0 } else { outgoing_bytes };
+    let reach = (layout.end() - layout.handed_over()) as u64 + pushed;
+    code.frames.push(FrameTable { layout, locations, variables, saved, reach });
+    Usage { lives, saves, floor }
+}
+
+/// A wish for each register of the IR that is used, and the end of those that are spilled from `spills` on.
+fn place_registers(
+    compiled: Compiled,
+    id: FunctionId,
+    own: &Handover,
+    variables: &SecondaryMap<Reg, Option<VariableId>>,
+    lives: &Lives,
+    mut spills: u64,
+) -> (SecondaryMap<Reg, Option<Wish>>, u64) {
+    let function = &compiled.ir().functions[id];
+    let mut arrivals: SecondaryMap<Reg, Option<Arrival>> = SecondaryMap::new();
+    for (&local, &arrival) in function.parameters.iter().zip(&own.arguments.arrivals) {
+        if let Local::Reg(reg) = local {
+            arrivals[reg] = Some(arrival);
+        }
+    }
+    let mut wishes: SecondaryMap<Reg, Option<Wish>> = SecondaryMap::new();
+    let mut candidates = Vec::new();
+    for reg in function.registers.keys() {
+        match (variables[reg], arrivals[reg]) {
+            (Some(variable), _) if compiled.plan.variables[variable].home != Home::Free => {
+                wishes[reg] = Some(Wish::Planned(variable));
+            }
+            _ if function.environment == Some(Local::Reg(reg)) => wishes[reg] = Some(Wish::StaticLink),
+            (_, Some(Arrival::Memory(offset))) => wishes[reg] = Some(Wish::Argument(offset)),
+            (variable, arrival) if lives.intervals[reg].is_some() => {
+                let arrives_in = if let Some(Arrival::Register(number)) = arrival { Some(Register::argument(number)) } else { None };
+                candidates.push(Candidate { reg, is_variable: variable.is_some(), arrives_in });
+            }
+            _ => {}
+        }
+    }
+    let wanting: Vec<Reg> = candidates.iter().map(|candidate| candidate.reg).collect();
+    let registers = allocate(&compiled.organisation().registers, lives, candidates);
+    for reg in wanting {
+        wishes[reg] = Some(registers[reg].map_or_else(
+            || {
+                spills += WORD;
+                Wish::Temporary(spills - WORD, WORD)
+            },
+            Wish::Register,
+        ));
+    }
+    (wishes, spills)
+}
+
+fn resolve(compiled: Compiled, layout: &FrameLayout, wish: Wish) -> Cell {
+    let argument = |offset: u64| in_frame(layout.offset_of(Part::Arguments).unwrap_or(0) + offset as i64);
+    match wish {
+        Wish::Planned(variable) => {
+            let cell = match compiled.plan.variables[variable].home {
+                Home::Local(position) => in_frame(layout.offset_in(Part::Locals, position, room(compiled, variable))),
+                Home::Argument(offset) => argument(offset),
+                Home::Static(offset) => Cell { base: Register::STATIC_BASE, offset: offset as i32 },
+                Home::Free | Home::Nowhere => unreachable!("a variable in memory has a planned home"),
+            };
+            // Where the globals are the main program's frame, the static base is that frame's pointer.
+            let is_global = compiled.tree.variables[variable].owner == uplevel_hir::RoutineId::MAIN;
+            if is_global { Cell { base: Register::STATIC_BASE, ..cell } } else { cell }
+        }
+        Wish::Argument(offset) => argument(offset),
+        Wish::StaticLink => in_frame(layout.offset_of(Part::StaticLink).expect("a function with a link has its cell")),
+        Wish::Temporary(position, bytes) => {
+            in_frame(layout.offset_in(temporaries_part(compiled.organisation()), position, bytes))
+        }
+        Wish::Register(_) => unreachable!("a register is no cell"),
+    }
+}

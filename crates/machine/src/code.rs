@@ -1,0 +1,166 @@
+//! An assembled program: its instructions, and the tables that tell what its frames hold at each of them.
+
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use uplevel_hir::{self as hir, VariableId};
+use uplevel_lir::{self as lir, FunctionId, Local, Primitive, Reg, ScopeId, SiteId, SlotId, Type};
+use uplevel_lower::Lowered;
+use uplevel_snapshot::{Addressing, Event};
+use uplevel_source::Sources;
+use uplevel_storage::{FrameLayout, Organisation, Plan};
+
+use crate::instruction::{CODE_ORIGIN, Cell, Instruction, Pc};
+use crate::memory::MemoryMap;
+use crate::registers::Register;
+
+/// A program at each stage up to the IR.
+#[derive(Clone, Copy)]
+pub struct Compiled<'a> {
+    pub sources: &'a Sources,
+    pub tree: &'a hir::Program,
+    pub plan: &'a Plan,
+    pub lowered: &'a Lowered,
+}
+
+impl<'a> Compiled<'a> {
+    pub(crate) fn ir(self) -> &'a lir::Program {
+        &self.lowered.program
+    }
+
+    pub(crate) fn organisation(self) -> &'a Organisation {
+        &self.plan.organisation
+    }
+
+    pub(crate) fn addressing(self) -> Addressing {
+        let memory = &self.organisation().memory;
+        Addressing { unit: memory.unit, radix: memory.radix, stack_growth: memory.stack_growth }
+    }
+
+    pub(crate) fn line(self, site: SiteId) -> u32 {
+        self.sources.locate(self.ir().sites[site].span).line
+    }
+}
+
+/// The one home that a value has after the prologue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Location {
+    Register(Register),
+    /// Relative to the frame pointer or the static base.
+    Memory(Cell),
+}
+
+/// The frame of one function.
+pub(crate) struct FrameTable {
+    pub layout: FrameLayout,
+    pub locations: SecondaryMap<Reg, Option<Location>>,
+    /// The variable that each register of the IR stands for, if any.
+    pub variables: SecondaryMap<Reg, Option<VariableId>>,
+    /// The callee-saved registers that it uses, and their cells.
+    pub saved: Vec<(Register, Cell)>,
+    /// How far the stack may grow past its top at the call, before the next call is made.
+    pub reach: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PointId(u32);
+entity_impl!(PointId);
+
+/// What a frame holds at some instructions.
+#[derive(Clone)]
+pub(crate) struct Point {
+    pub site: SiteId,
+    /// The registers of the IR that hold a reference with a further use.
+    pub live_references: Arc<[Reg]>,
+    /// During a call: the values that the caller has saved, and the height of the top of the stack.
+    pub saved: Box<[(Reg, Cell)]>,
+    pub top: i64,
+}
+
+/// An event that happens as control reaches an instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    pub pc: Pc,
+    pub event: Event,
+    pub point: PointId,
+}
+
+pub(crate) struct PrimitiveCall {
+    pub primitive: Primitive,
+    pub arguments: Vec<Register>,
+    pub result: Option<(Register, Type)>,
+}
+
+pub struct Code<'a> {
+    pub(crate) compiled: Compiled<'a>,
+    pub(crate) map: MemoryMap,
+    /// The main program comes first.
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) point_of: Vec<PointId>,
+    pub(crate) points: PrimaryMap<PointId, Point>,
+    /// In order of their instructions.
+    pub(crate) marks: Vec<Mark>,
+    /// What instructions are for, in order, where the listing can say.
+    pub(crate) remarks: Vec<(Pc, Remark)>,
+    /// The values that follow the registers in the file.
+    pub(crate) constants: Vec<(Type, u64)>,
+    pub(crate) primitive_calls: Vec<PrimitiveCall>,
+    pub(crate) entries: PrimaryMap<FunctionId, Pc>,
+    pub(crate) frames: PrimaryMap<FunctionId, FrameTable>,
+    /// Relative to the owner's frame pointer, or to the static base.
+    pub(crate) slots: SecondaryMap<SlotId, Option<Cell>>,
+    pub(crate) slot_variables: SecondaryMap<SlotId, Option<VariableId>>,
+    /// How much of a frame's temporaries (in a varying frame, of its locals) is taken under each scope.
+    pub(crate) scope_tops: SecondaryMap<ScopeId, u64>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Remark {
+    Variable(VariableId),
+    Role(&'static str),
+}
+
+impl<'a> Code<'a> {
+    pub fn compiled(&self) -> Compiled<'a> {
+        self.compiled
+    }
+
+    pub(crate) fn point_at(&self, pc: Pc) -> &Point {
+        &self.points[self.point_of[pc as usize]]
+    }
+
+    /// The instruction that a code address stands for, if it is one.
+    #[inline]
+    pub(crate) fn pc_of(&self, address: u64) -> Option<Pc> {
+        let pc = address.wrapping_sub(CODE_ORIGIN);
+        (pc < self.instructions.len() as u64).then_some(pc as Pc)
+    }
+
+    /// The main program's frame pointer.
+    pub(crate) fn main_frame(&self) -> u64 {
+        let below = -self.frames[FunctionId::MAIN].layout.start();
+        self.map.stack_base().wrapping_add_signed(self.map.growth.along(below))
+    }
+
+    pub(crate) fn function_at(&self, pc: Pc) -> FunctionId {
+        self.compiled.ir().sites[self.point_at(pc).site].function
+    }
+
+    pub(crate) fn location(&self, function: FunctionId, local: Local) -> Option<Location> {
+        match local {
+            Local::Reg(reg) => self.frames[function].locations[reg],
+            Local::Slot(slot) => self.slots[slot].map(Location::Memory),
+        }
+    }
+
+    pub(crate) fn variable(&self, function: FunctionId, local: Local) -> Option<VariableId> {
+        match local {
+            Local::Reg(reg) => self.frames[function].variables[reg],
+            Local::Slot(slot) => self.slot_variables[slot],
+        }
+    }
+
+    pub(crate) fn register_name(&self, register: Register) -> String {
+        register.name(&self.compiled.organisation().registers)
+    }
+}

@@ -1,0 +1,23 @@
+//! The model machine: a small register machine whose frames are the ones that the books draw.
+//!
+//! Its back end adds to the IR what the organisation's convention says. Links, return addresses and saved
+//! registers are really stored in simulated memory and really read back, and a snapshot is decoded from that
+//! memory, so a picture cannot disagree with the run. It is deterministic, and confines the program.
+
+mod backend;
+mod code;
+mod execute;
+mod heap_view;
+mod instruction;
+mod layout_view;
+mod listing;
+mod memory;
+mod registers;
+mod stack;
+mod state_view;
+mod watch;
+
+pub use backend::assemble;
+pub use code::{Code, Compiled};
+pub use execute::{Counts, Finished, run};
+pub use watch::{Missed, Series, take_snapshots};

@@ -1,0 +1,189 @@
+//! The simulated memory: its zones, its bytes, and which of those were ever set.
+
+use std::io;
+use std::ops::Range;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use uplevel_lir::{ConstantId, SlotId, Type};
+use uplevel_runtime::{Address, Fault, WORKSPACE_BYTES};
+use uplevel_storage::{Growth, Unit, WORD};
+
+use crate::Compiled;
+
+const PAGE_BYTES: u64 = 4096;
+
+/// From low addresses to high: an unmapped page, the constants, the runtime's own data, the static data, and
+/// the room that the stack and the heap share, each starting at one end of it.
+pub(crate) struct MemoryMap {
+    pub constants: PrimaryMap<ConstantId, Address>,
+    pub workspace: Address,
+    /// The static slots that are no variables.
+    pub hidden: SecondaryMap<SlotId, Option<Address>>,
+    pub statics: Address,
+    pub shared: Range<Address>,
+    pub growth: Growth,
+    /// The address that is shown as 0, and the bytes that a shown address counts.
+    origin: Address,
+    unit_bytes: u64,
+}
+
+impl MemoryMap {
+    pub(crate) fn new(compiled: Compiled, is_variable: impl Fn(SlotId) -> bool) -> MemoryMap {
+        let mut next = PAGE_BYTES;
+        let mut take = |bytes: u64| {
+            let start = next;
+            next += bytes.next_multiple_of(WORD);
+            start
+        };
+        let constants = compiled.ir().constants.values().map(|bytes| take(bytes.len() as u64)).collect();
+        let workspace = take(WORKSPACE_BYTES);
+        let mut hidden = SecondaryMap::new();
+        for (id, slot) in compiled.ir().slots.iter().filter(|&(id, slot)| slot.owner.is_none() && !is_variable(id)) {
+            hidden[id] = Some(take(slot.bytes));
+        }
+        let statics = next.next_multiple_of(PAGE_BYTES);
+        let memory = &compiled.organisation().memory;
+        let origin = if memory.unit == Unit::Cell { statics } else { 0 };
+        let shared = statics + compiled.plan.static_bytes.next_multiple_of(WORD)..origin + memory.size * memory.unit.bytes();
+        let (growth, unit_bytes) = (memory.stack_growth, memory.unit.bytes());
+        MemoryMap { constants, workspace, hidden, statics, shared, growth, origin, unit_bytes }
+    }
+
+    pub(crate) fn constants_start(&self) -> Address {
+        PAGE_BYTES
+    }
+
+    pub(crate) fn stack_base(&self) -> Address {
+        if self.growth == Growth::Up { self.shared.start } else { self.shared.end }
+    }
+
+    pub(crate) fn heap_base(&self) -> Address {
+        if self.growth == Growth::Up { self.shared.end } else { self.shared.start }
+    }
+
+    pub(crate) fn shared_bytes(&self) -> u64 {
+        self.shared.end.saturating_sub(self.shared.start)
+    }
+
+    pub(crate) fn shown(&self, address: Address) -> Option<u64> {
+        (self.statics..=self.shared.end).contains(&address).then(|| (address - self.origin) / self.unit_bytes)
+    }
+}
+
+pub(crate) struct Memory {
+    bytes: Box<[u8]>,
+    /// Not zero for each byte that was set. Empty in a run that keeps no track.
+    set: Box<[u8]>,
+    writable_from: Address,
+}
+
+/// Untouched pages cost nothing, so a large memory is as quick to make as a small one.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> io::Result<Box<[T]>> {
+    bytemuck::try_zeroed_slice_box(length).map_err(|()| io::ErrorKind::OutOfMemory.into())
+}
+
+impl Memory {
+    pub(crate) fn new(compiled: Compiled, map: &MemoryMap, tracked: bool) -> io::Result<Memory> {
+        let length = map.shared.end as usize;
+        let (bytes, set) = (zeroed(length)?, zeroed(if tracked { length } else { 0 })?);
+        let mut memory = Memory { bytes, set, writable_from: 0 };
+        for (constant, bytes) in &compiled.ir().constants {
+            let start = map.constants[constant] as usize;
+            memory.bytes[start..start + bytes.len()].copy_from_slice(bytes);
+        }
+        memory.mark(PAGE_BYTES as usize..map.statics as usize, true);
+        memory.writable_from = map.workspace;
+        Ok(memory)
+    }
+
+    #[inline(always)]
+    fn range(&self, address: Address, length: u64, lowest: Address) -> Result<Range<usize>, Fault> {
+        match address.checked_add(length) {
+            Some(end) if address >= lowest && end <= self.bytes.len() as u64 => Ok(address as usize..end as usize),
+            _ => Err(Fault::at_address(address)),
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, range: Range<usize>, is_set: bool) {
+        if let Some(flags) = self.set.get_mut(range) {
+            flags.fill(u8::from(is_set));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn read(&self, address: Address, length: u64) -> Result<&[u8], Fault> {
+        Ok(&self.bytes[self.range(address, length, PAGE_BYTES)?])
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(&mut self, address: Address, length: u64, is_set: bool) -> Result<&mut [u8], Fault> {
+        let range = self.range(address, length, self.writable_from)?;
+        self.mark(range.clone(), is_set);
+        Ok(&mut self.bytes[range])
+    }
+
+    /// Of bytes that can be read.
+    #[inline(always)]
+    pub(crate) fn is_set(&self, address: Address, length: u64) -> bool {
+        let flags = self.set.get(address as usize..(address + length) as usize);
+        flags.is_none_or(|flags| flags.iter().all(|&flag| flag != 0))
+    }
+
+    /// The value, and with `TRACK` whether it was set.
+    #[inline(always)]
+    pub(crate) fn load<const TRACK: bool>(&self, ty: Type, address: Address) -> Result<(u64, bool), Fault> {
+        let (bits, is_set) = match ty.bytes() {
+            8 => return self.load_bytes::<8, TRACK>(address),
+            4 => self.load_bytes::<4, TRACK>(address)?,
+            2 => self.load_bytes::<2, TRACK>(address)?,
+            _ => self.load_bytes::<1, TRACK>(address)?,
+        };
+        Ok((ty.extend(bits), is_set))
+    }
+
+    #[inline(always)]
+    fn load_bytes<const N: usize, const TRACK: bool>(&self, address: Address) -> Result<(u64, bool), Fault> {
+        let mut word = [0; 8];
+        word[..N].copy_from_slice(self.read(address, N as u64)?);
+        Ok((u64::from_le_bytes(word), !TRACK || self.is_set(address, N as u64)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<const TRACK: bool>(&mut self, ty: Type, address: Address, bits: u64, is_set: bool) -> Result<(), Fault> {
+        match ty.bytes() {
+            8 => self.store_bytes::<8, TRACK>(address, bits, is_set),
+            4 => self.store_bytes::<4, TRACK>(address, bits, is_set),
+            2 => self.store_bytes::<2, TRACK>(address, bits, is_set),
+            _ => self.store_bytes::<1, TRACK>(address, bits, is_set),
+        }
+    }
+
+    #[inline(always)]
+    fn store_bytes<const N: usize, const TRACK: bool>(&mut self, address: Address, bits: u64, is_set: bool) -> Result<(), Fault> {
+        let range = self.range(address, N as u64, self.writable_from)?;
+        if TRACK {
+            self.mark(range.clone(), is_set);
+        }
+        self.bytes[range].copy_from_slice(&bits.to_le_bytes()[..N]);
+        Ok(())
+    }
+
+    /// What was never set stays so in the copy.
+    pub(crate) fn copy(&mut self, to: Address, from: Address, length: u64) -> Result<(), Fault> {
+        let (to, from) = (self.range(to, length, self.writable_from)?, self.range(from, length, PAGE_BYTES)?);
+        self.bytes.copy_within(from.clone(), to.start);
+        if !self.set.is_empty() {
+            self.set.copy_within(from, to.start);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn unset(&mut self, address: Address, length: u64, cleared: bool) -> Result<(), Fault> {
+        let bytes = self.write(address, length, false)?;
+        if cleared {
+            bytes.fill(0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,243 @@
+//! What a picture shows and in which order: zones, their bracketed groups of rows, and arrows between rows.
+
+use std::ops::Range;
+
+use uplevel_snapshot::{Addressing, Block, BlockState, Cell, CellRole, Frame, Growth, Snapshot, Variable};
+use uplevel_source::{printable, quantity};
+
+use crate::arrows::{self, Arrow};
+use crate::words::{role_name, shortened};
+
+/// A deeper stack has its middle folded, leaving a third as many frames at each end.
+const MOST_FRAMES: usize = 16;
+const MOST_LIVE_BLOCKS: usize = 32;
+/// More garbage than this in a row is folded.
+const MOST_GARBAGE_BLOCKS: usize = 4;
+const LONGEST_TEXT: usize = 44;
+const OUTPUT_LINES: usize = 5;
+
+pub struct Scene {
+    pub title: String,
+    pub source: String,
+    pub zones: Vec<Zone>,
+    /// Between rows, which are numbered through all the zones.
+    pub arrows: Vec<Arrow>,
+    pub notes: Vec<String>,
+}
+
+pub struct Zone {
+    pub title: String,
+    pub groups: Vec<Group>,
+}
+
+/// A frame, a heap block, or rows with no label that belong to none.
+pub struct Group {
+    pub label: String,
+    pub is_faded: bool,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Default)]
+pub struct Row {
+    /// An address or a register.
+    pub place: String,
+    pub role: Option<CellRole>,
+    pub role_name: String,
+    pub name: String,
+    pub value: String,
+    /// The registers that point here.
+    pub registers: Vec<String>,
+    pub(crate) addresses: Range<u64>,
+    pub(crate) points_to: Option<u64>,
+}
+
+impl Scene {
+    pub fn of(snapshot: &Snapshot) -> Scene {
+        let builder = Builder { snapshot, addressing: snapshot.addressing };
+        let zones = [builder.statics(), builder.stack(), builder.register_file(), builder.heap()];
+        let zones = zones.into_iter().filter(|zone| !zone.groups.is_empty()).collect();
+        let title = format!("{}:{}: {} (step {})", snapshot.file, snapshot.line, snapshot.moment, snapshot.step);
+        let source = shortened(&printable(snapshot.source.trim()), 2 * LONGEST_TEXT);
+        let mut scene = Scene { title: printable(&title), source, zones, arrows: Vec::new(), notes: Vec::new() };
+
+        let mut elsewhere = Vec::new();
+        for register in &snapshot.registers {
+            let mut rows = scene.zones.iter_mut().flat_map(|zone| &mut zone.groups).flat_map(|group| &mut group.rows);
+            match rows.find(|row| row.addresses.contains(&register.address)) {
+                Some(row) => row.registers.push(register.name.clone()),
+                None => elsewhere.push(format!("{} = {}", register.name, snapshot.addressing.show(register.address))),
+            }
+        }
+        scene.arrows = arrows::between(&scene.rows().collect::<Vec<_>>());
+        scene.notes.extend((!elsewhere.is_empty()).then(|| elsewhere.join(", ")));
+        scene.notes.extend(snapshot.result.as_ref().map(|result| format!("result: {}", shortened(result, 2 * LONGEST_TEXT))));
+        scene.notes.extend(output_note(&snapshot.output));
+        scene
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.zones.iter().flat_map(|zone| &zone.groups).flat_map(|group| &group.rows)
+    }
+}
+
+fn output_note(output: &str) -> Vec<String> {
+    let mut lines: Vec<String> =
+        output.lines().rev().take(OUTPUT_LINES + 1).map(|line| format!("  {}", shortened(&printable(line), 2 * LONGEST_TEXT))).collect();
+    if lines.len() > OUTPUT_LINES {
+        lines[OUTPUT_LINES] = "  …".to_owned();
+    }
+    lines.extend((!lines.is_empty()).then(|| "output so far:".to_owned()));
+    lines.reverse();
+    lines
+}
+
+struct Builder<'a> {
+    snapshot: &'a Snapshot,
+    addressing: Addressing,
+}
+
+fn group(label: impl Into<String>, rows: Vec<Row>) -> Option<Group> {
+    (!rows.is_empty()).then(|| Group { label: label.into(), is_faded: false, rows })
+}
+
+fn aside(row: Row) -> Group {
+    Group { label: String::new(), is_faded: true, rows: vec![row] }
+}
+
+/// The addresses from the lowest of the cells to the highest.
+fn extent<'a>(cells: impl Iterator<Item = &'a Cell>) -> Range<u64> {
+    let stretches = cells.map(|cell| cell.address..cell.address + cell.size);
+    stretches.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
+}
+
+impl Builder<'_> {
+    fn row(&self, cell: &Cell) -> Row {
+        let unit = self.addressing.unit.name();
+        Row {
+            place: self.addressing.show(cell.address),
+            role: Some(cell.role),
+            role_name: role_name(cell.role).to_owned(),
+            name: shortened(&cell.name, LONGEST_TEXT),
+            value: match cell.role {
+                CellRole::Unused if cell.size > 1 => quantity(cell.size, unit),
+                _ => shortened(&cell.value, LONGEST_TEXT),
+            },
+            registers: Vec::new(),
+            addresses: cell.address..cell.address + cell.size,
+            points_to: cell.points_to,
+        }
+    }
+
+    fn rows(&self, cells: &[Cell]) -> Vec<Row> {
+        cells.iter().map(|cell| self.row(cell)).collect()
+    }
+
+    /// The stack is always drawn growing down the page.
+    fn stack_rows(&self, cells: &[Cell]) -> Vec<Row> {
+        let mut rows = self.rows(cells);
+        if self.addressing.stack_growth == Growth::Down {
+            rows.reverse();
+        }
+        rows
+    }
+
+    fn statics(&self) -> Zone {
+        Zone { title: "static data".into(), groups: Vec::from_iter(group("globals", self.rows(&self.snapshot.static_cells))) }
+    }
+
+    fn stack(&self) -> Zone {
+        let Snapshot { main_cells, frames, omitted_frames, stack, .. } = self.snapshot;
+        let holds_globals = main_cells.iter().any(|cell| cell.role == CellRole::Global);
+        let mut groups = Vec::from_iter(group(if holds_globals { "globals" } else { "main program" }, self.stack_rows(main_cells)));
+        let frame = |frame: &Frame| group(frame_label(frame), self.stack_rows(&frame.cells));
+        if frames.len() <= MOST_FRAMES {
+            groups.extend(frames.iter().filter_map(frame));
+        } else {
+            let (oldest, rest) = frames.split_at(MOST_FRAMES / 3);
+            let (middle, newest) = rest.split_at(rest.len() - MOST_FRAMES / 3);
+            groups.extend(oldest.iter().filter_map(frame));
+            let addresses = extent(middle.iter().flat_map(|frame| &frame.cells));
+            groups.push(fold(quantity(middle.len() as u64 + omitted_frames, "frame"), addresses));
+            groups.extend(newest.iter().filter_map(frame));
+        }
+
+        // A pointer to a boundary names the cell above it, so one end of the stack needs a row beyond it.
+        let edge = |address: u64, name: &str| {
+            aside(Row { place: self.addressing.show(address), role_name: name.into(), addresses: address..address + 1, ..Row::default() })
+        };
+        match self.addressing.stack_growth {
+            Growth::Up => groups.push(edge(stack.end, "free")),
+            Growth::Down => groups.insert(0, edge(stack.end, "stack base")),
+        }
+        let direction = if self.addressing.stack_growth == Growth::Up { "higher" } else { "lower" };
+        let title = format!("stack ({}, in {}s, growing toward {direction} addresses)", self.snapshot.organisation, self.addressing.unit.name());
+        Zone { title, groups }
+    }
+
+    /// The variables that are in a register right now. Those that a call has saved are in its cells.
+    fn register_file(&self) -> Zone {
+        let rows = |variables: &[Variable]| {
+            let row = |variable: &Variable| {
+                Some(Row {
+                    place: variable.register.clone().filter(|_| variable.address.is_none())?,
+                    role: Some(variable.role),
+                    role_name: role_name(variable.role).to_owned(),
+                    name: shortened(&variable.name, LONGEST_TEXT),
+                    value: shortened(&variable.value, LONGEST_TEXT),
+                    points_to: variable.points_to,
+                    ..Row::default()
+                })
+            };
+            variables.iter().filter_map(row).collect()
+        };
+        let of_frames = self.snapshot.frames.iter().filter_map(|frame| group(&frame.routine, rows(&frame.variables)));
+        Zone { title: "registers".into(), groups: group("main program", rows(&self.snapshot.globals)).into_iter().chain(of_frames).collect() }
+    }
+
+    fn heap(&self) -> Zone {
+        let mut groups = Vec::new();
+        let mut live_left = MOST_LIVE_BLOCKS;
+        let mut rest = &self.snapshot.heap[..];
+        for run in self.snapshot.heap.chunk_by(|a, b| a.state == b.state) {
+            if live_left == 0 {
+                break;
+            }
+            let is_live = run[0].state == BlockState::Live;
+            let shown = match is_live {
+                true => run.len().min(live_left),
+                false if run.len() > MOST_GARBAGE_BLOCKS => 0,
+                false => run.len(),
+            };
+            groups.extend(run[..shown].iter().map(|block| self.block(block)));
+            live_left -= if is_live { shown } else { 0 };
+            rest = &rest[if is_live { shown } else { run.len() }..];
+            if shown == 0 {
+                let beyond = if rest.is_empty() { self.snapshot.omitted_blocks } else { 0 };
+                let what = format!("{} of garbage", quantity(run.len() as u64 + beyond, "block"));
+                groups.push(fold(what, extent(run.iter().flat_map(|block| &block.cells))));
+            }
+        }
+        if !rest.is_empty() {
+            let what = quantity(rest.len() as u64 + self.snapshot.omitted_blocks, "block");
+            groups.push(fold(what, extent(rest.iter().flat_map(|block| &block.cells))));
+        }
+        Zone { title: "heap".into(), groups }
+    }
+
+    fn block(&self, block: &Block) -> Group {
+        let is_faded = block.state == BlockState::Garbage;
+        let line = block.line.map_or(String::new(), |line| format!(", from line {line}"));
+        let label = format!("{}{}{line}", if is_faded { "garbage: " } else { "" }, shortened(&block.type_name, LONGEST_TEXT));
+        Group { label, is_faded, rows: self.rows(&block.cells) }
+    }
+}
+
+fn fold(what: String, addresses: Range<u64>) -> Group {
+    Group { label: format!("{what} left out"), ..aside(Row { place: "⋮".into(), addresses, ..Row::default() }) }
+}
+
+fn frame_label(frame: &Frame) -> String {
+    let arguments = frame.variables.iter().filter(|variable| variable.role == CellRole::Argument);
+    let arguments: Vec<String> = arguments.map(|variable| shortened(&variable.value, 16)).collect();
+    format!("{}({}), at line {}", frame.routine, shortened(&arguments.join(", "), LONGEST_TEXT), frame.line)
+}

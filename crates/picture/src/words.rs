@@ -1,0 +1,63 @@
+//! The labels and styles that all text output shares.
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+use uplevel_snapshot::CellRole;
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const FAINT: Style = Style::new().dimmed();
+
+pub(crate) fn role_name(role: CellRole) -> &'static str {
+    match role {
+        CellRole::Global => "global",
+        CellRole::Argument => "argument",
+        CellRole::Local => "local",
+        CellRole::Constant => "constant",
+        CellRole::Result => "result",
+        CellRole::DopeVector => "dope vector",
+        CellRole::StaticLink => "static link",
+        CellRole::DynamicLink => "dynamic link",
+        CellRole::ReturnAddress => "return address",
+        CellRole::SavedRegister => "saved register",
+        CellRole::Temporary => "temporary",
+        CellRole::OutgoingArguments => "outgoing arguments",
+        CellRole::Unused => "unused",
+        CellRole::Header => "header",
+        CellRole::Field => "field",
+        CellRole::Element => "element",
+    }
+}
+
+pub(crate) fn role_style(role: CellRole) -> Style {
+    match role {
+        CellRole::StaticLink => AnsiColor::Cyan.on_default(),
+        CellRole::DynamicLink => AnsiColor::Yellow.on_default(),
+        CellRole::ReturnAddress | CellRole::SavedRegister => AnsiColor::Blue.on_default(),
+        CellRole::Argument | CellRole::Result | CellRole::DopeVector => AnsiColor::Green.on_default(),
+        CellRole::Temporary | CellRole::OutgoingArguments | CellRole::Unused | CellRole::Header => FAINT,
+        CellRole::Global | CellRole::Local | CellRole::Constant | CellRole::Field | CellRole::Element => Style::new(),
+    }
+}
+
+/// Text in a style, if there is colour.
+pub(crate) fn styled(text: &str, style: Style, colour: bool) -> String {
+    if colour && !text.is_empty() { format!("{style}{text}{style:#}") } else { text.to_owned() }
+}
+
+/// The spaces that bring `text` to `width` columns of a terminal.
+pub(crate) fn padding(text: &str, width: usize) -> String {
+    " ".repeat(width.saturating_sub(text.width()))
+}
+
+/// The width of each column of a table.
+pub(crate) fn column_widths<'a, const N: usize>(rows: impl Iterator<Item = [&'a str; N]>) -> [usize; N] {
+    rows.fold([0; N], |widths, row| std::array::from_fn(|column| widths[column].max(row[column].width())))
+}
+
+/// Cuts text that would stretch a whole picture.
+pub(crate) fn shortened(text: &str, longest: usize) -> String {
+    match text.char_indices().nth(longest) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,176 @@
+//! What is in memory and registers at one moment.
+
+use std::ops::Range;
+
+use serde::{Serialize, Serializer};
+use uplevel_hir::Role;
+use uplevel_storage::{Growth, Part, Radix, Unit};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Snapshot {
+    /// The instructions run so far.
+    pub step: u64,
+    pub file: String,
+    pub line: u32,
+    /// The text of that line.
+    pub source: String,
+    /// What is happening, in words.
+    pub moment: String,
+    pub organisation: String,
+    #[serde(flatten)]
+    pub addressing: Addressing,
+    #[serde(serialize_with = "by_name")]
+    pub registers: Vec<Register>,
+    /// The addresses that the stack takes.
+    pub stack: Range<u64>,
+    pub globals: Vec<Variable>,
+    /// The cells of static data, where that is a zone of its own.
+    pub static_cells: Vec<Cell>,
+    /// The cells of the main program, at the base of the stack.
+    pub main_cells: Vec<Cell>,
+    /// The oldest first.
+    pub frames: Vec<Frame>,
+    /// How many frames are left out of the middle of a very deep stack.
+    pub omitted_frames: u64,
+    /// In order of address.
+    pub heap: Vec<Block>,
+    pub omitted_blocks: u64,
+    /// What a routine that is about to return gives back.
+    pub result: Option<String>,
+    pub output: String,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Addressing {
+    pub unit: Unit,
+    pub radix: Radix,
+    pub stack_growth: Growth,
+}
+
+impl Addressing {
+    pub fn show(self, address: u64) -> String {
+        match self.radix {
+            Radix::Decimal => address.to_string(),
+            Radix::Hexadecimal => format!("{address:#x}"),
+        }
+    }
+}
+
+/// A register that holds an address.
+#[derive(Clone, Debug)]
+pub struct Register {
+    pub name: String,
+    pub address: u64,
+}
+
+fn by_name<S: Serializer>(registers: &[Register], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(registers.iter().map(|register| (&register.name, register.address)))
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Variable {
+    pub name: String,
+    pub role: CellRole,
+    /// Where the value is now. For a variable in a register, that is the cell in which a call has saved it.
+    pub address: Option<u64>,
+    pub register: Option<String>,
+    /// As the language would write it; `?` if never set, and `dead` for a reference with no further use.
+    pub value: String,
+    pub points_to: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Frame {
+    pub routine: String,
+    /// 1 for a routine that the main program called.
+    pub depth: u64,
+    pub level: u32,
+    /// Where this activation stands.
+    pub line: u32,
+    pub base: u64,
+    pub static_link: Option<u64>,
+    pub dynamic_link: Option<u64>,
+    /// The parameters, then the locals.
+    pub variables: Vec<Variable>,
+    /// In order of address, with no gaps but padding.
+    pub cells: Vec<Cell>,
+}
+
+/// One scalar, or a stretch that is shown as one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Cell {
+    pub address: u64,
+    pub size: u64,
+    pub role: CellRole,
+    pub name: String,
+    pub value: String,
+    pub points_to: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CellRole {
+    Global,
+    Argument,
+    Local,
+    Constant,
+    Result,
+    DopeVector,
+    StaticLink,
+    DynamicLink,
+    ReturnAddress,
+    SavedRegister,
+    Temporary,
+    OutgoingArguments,
+    Unused,
+    Header,
+    Field,
+    Element,
+}
+
+impl CellRole {
+    pub fn of_variable(role: Role, is_global: bool) -> CellRole {
+        match role {
+            Role::Variable if is_global => CellRole::Global,
+            Role::Variable => CellRole::Local,
+            Role::Parameter => CellRole::Argument,
+            Role::Constant | Role::Literal(_) => CellRole::Constant,
+            Role::Result => CellRole::Result,
+            Role::Bound => CellRole::DopeVector,
+            Role::Temporary => CellRole::Temporary,
+        }
+    }
+
+    /// For the parts of a frame that hold no variables.
+    pub fn of_part(part: Part) -> Option<CellRole> {
+        match part {
+            Part::StaticLink => Some(CellRole::StaticLink),
+            Part::DynamicLink => Some(CellRole::DynamicLink),
+            Part::ReturnAddress => Some(CellRole::ReturnAddress),
+            Part::SavedRegisters => Some(CellRole::SavedRegister),
+            Part::Temporaries => Some(CellRole::Temporary),
+            Part::OutgoingArguments => Some(CellRole::OutgoingArguments),
+            Part::Arguments | Part::FramePointer | Part::Locals => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Block {
+    pub address: u64,
+    pub size: u64,
+    pub state: BlockState,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// Where it was made; unknown for the library's strings.
+    pub line: Option<u32>,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BlockState {
+    Live,
+    /// Out of the program's reach, and not yet collected.
+    Garbage,
+}

@@ -1,0 +1,127 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use uplevel_driver::{Checks, Choices, Engine, Form, Language, Links, Moment, Organisation, Settings};
+
+/// Runs Triangle and Tiger programs under a storage organisation that you choose, see and measure.
+#[derive(Parser)]
+#[command(name = "uplevel", version)]
+pub(crate) struct CommandLine {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Compile a program and run it
+    Run {
+        #[command(flatten)]
+        program: ProgramArguments,
+        /// What runs it [default: native, or machine with --org, --arg-regs or --stats]
+        #[arg(long, value_parser = one_of(&[("native", Engine::Native), ("machine", Engine::Machine)]))]
+        engine: Option<Engine>,
+        /// Print what the run cost on the model machine
+        #[arg(long)]
+        stats: bool,
+    },
+    /// Compile a program and report its errors, without running it
+    Check {
+        #[command(flatten)]
+        program: ProgramArguments,
+    },
+    /// Show every frame and every variable's home, without running the program
+    Layout {
+        #[command(flatten)]
+        program: ProgramArguments,
+        /// Print JSON instead of tables
+        #[arg(long)]
+        json: bool,
+    },
+    /// Draw memory at some moment of a run
+    Draw {
+        #[command(flatten)]
+        program: ProgramArguments,
+        /// A line (19, 19:3), a routine (fib, fib:5, 'fib(1):5', return:fib:5), mark:NAME, deepest, error,
+        /// end or calls
+        #[arg(long, value_name = "MOMENT")]
+        at: Moment,
+        #[arg(long, value_enum, default_value_t = Format::Text)]
+        format: Format,
+        /// Give up if the moment has not come after this many instructions
+        #[arg(long, value_name = "N", default_value_t = 1_000_000_000)]
+        max_steps: u64,
+        /// Write to this file
+        #[arg(short, long, value_name = "PATH")]
+        output: Option<PathBuf>,
+    },
+    /// Print a program as one of the compiler's stages has it
+    Build {
+        #[command(flatten)]
+        program: ProgramArguments,
+        /// The typed tree, the low-level IR, or the model machine's code
+        #[arg(long, value_parser = one_of(&[("hir", Form::Hir), ("lir", Form::Lir), ("machine", Form::Machine)]))]
+        emit: Form,
+        /// Write to this file
+        #[arg(short, long, value_name = "PATH")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub(crate) struct ProgramArguments {
+    /// The source file
+    pub file: PathBuf,
+    /// Its language, if the extension does not tell
+    #[arg(long, value_parser = one_of(&Language::ALL.map(|language| (language.name(), language))))]
+    pub lang: Option<Language>,
+    /// Leave out the checks of indexes, nil and divisors
+    #[arg(long)]
+    unchecked: bool,
+
+    /// A preset [default: tam for Triangle, appel for Tiger]
+    #[arg(long, help_heading = "Organisation", value_parser = preset())]
+    org: Option<Organisation>,
+    /// How a routine reaches the variables of the routines around it
+    #[arg(long, help_heading = "Organisation", value_parser = one_of(&[("none", Links::None), ("static", Links::Static)]))]
+    links: Option<Links>,
+    /// How many arguments travel in registers
+    #[arg(long, help_heading = "Organisation", value_name = "K")]
+    arg_regs: Option<u8>,
+    /// The most memory that the heap may take [default: it grows]
+    #[arg(long, help_heading = "Organisation", value_name = "BYTES")]
+    heap_size: Option<u64>,
+    /// Collect garbage at every allocation
+    #[arg(long, help_heading = "Organisation")]
+    gc_stress: bool,
+}
+
+impl ProgramArguments {
+    pub(crate) fn choices(&self) -> Choices {
+        Choices {
+            organisation: self.org.clone(),
+            links: self.links,
+            argument_registers: self.arg_regs,
+            checks: if self.unchecked { Checks::Off } else { Checks::On },
+            settings: Settings { heap_bytes: self.heap_size, gc_stress: self.gc_stress },
+        }
+    }
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(named: &[(&'static str, T)]) -> impl TypedValueParser<Value = T> + use<T> {
+    let named = named.to_vec();
+    PossibleValuesParser::new(named.iter().map(|&(name, _)| name))
+        .map(move |given| named.iter().find(|&&(name, _)| name == given).expect("it is one of them").1)
+}
+
+fn preset() -> impl TypedValueParser<Value = Organisation> {
+    PossibleValuesParser::new(Organisation::preset_names()).map(|name| Organisation::preset(&name).expect("it is one of them"))
+}

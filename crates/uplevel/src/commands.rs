@@ -1,0 +1,90 @@
+//! What each command does.
+
+use std::io;
+
+use uplevel_driver::picture::{Scene, layout_text, paint_text};
+use uplevel_driver::{Choices, Counts, Engine, Moment, Series};
+
+use crate::arguments::{Command, Format, ProgramArguments};
+use crate::terminal::{self, Terminal};
+use crate::{Error, files};
+
+/// Returns the exit status.
+pub(crate) fn execute(command: Command) -> Result<i32, Error> {
+    match command {
+        Command::Run { program, engine, stats } => return run(&program, engine, stats),
+        Command::Check { program } => {
+            let choices = program.choices();
+            files::compile(&program)?.check(default_engine(&choices), &choices)?;
+        }
+        Command::Layout { program, json } => {
+            let layout = files::compile(&program)?.layout(&program.choices())?;
+            terminal::print(|colour| if json { as_json(&layout) } else { layout_text(&layout, colour) })?;
+        }
+        Command::Draw { program, at, format, max_steps, output } => {
+            files::refuse_to_overwrite(&program.file, output.as_deref())?;
+            let series = files::compile(&program)?.snapshots(&at, &program.choices(), io::stdin(), max_steps)?;
+            files::deliver(output.as_deref(), |colour| pictures(&series, &at, format, colour))?;
+            if let Some(caveat) = series.caveat {
+                terminal::complain(|_| format!("note: {caveat}\n"));
+            }
+        }
+        Command::Build { program, emit, output } => {
+            files::refuse_to_overwrite(&program.file, output.as_deref())?;
+            let choices = program.choices();
+            let text = files::compile(&program)?.emit(emit, default_engine(&choices), &choices)?;
+            files::deliver(output.as_deref(), |_| text)?;
+        }
+    }
+    Ok(0)
+}
+
+fn default_engine(choices: &Choices) -> Engine {
+    if choices.has_convention() { Engine::Machine } else { Engine::Native }
+}
+
+fn run(arguments: &ProgramArguments, engine: Option<Engine>, stats: bool) -> Result<i32, Error> {
+    let choices = arguments.choices();
+    let implied = if stats { Engine::Machine } else { default_engine(&choices) };
+    if engine == Some(Engine::Native) && implied == Engine::Machine {
+        let message = "--org, --arg-regs and --stats need the model machine, so they cannot go with --engine native";
+        return Err(Error::Usage(message.to_owned()));
+    }
+    let run = files::compile(arguments)?.run(engine.unwrap_or(implied), &choices, &mut Terminal::new());
+    if let Some(counts) = run.counts.filter(|_| stats) {
+        terminal::complain(|_| counts_text(counts));
+    }
+    Ok(run.status?)
+}
+
+fn counts_text(counts: Counts) -> String {
+    let Counts { instructions, loads, stores, link_loads, calls, peak_stack, peak_heap, collections, unit } = counts;
+    let sizes = format!(" {}s", unit.name());
+    let lines = [
+        ("instructions", instructions, ""),
+        ("loads", loads, ""),
+        ("stores", stores, ""),
+        ("link loads", link_loads, ""),
+        ("calls", calls, ""),
+        ("peak stack", peak_stack, &sizes),
+        ("peak heap", peak_heap, &sizes),
+        ("collections", collections, ""),
+    ];
+    lines.map(|(name, count, unit)| format!("{name:<12} {count:>12}{unit}\n")).concat()
+}
+
+/// In JSON a series is an array, and any other moment one object.
+fn pictures(series: &Series, moment: &Moment, format: Format, colour: bool) -> String {
+    match (format, moment) {
+        (Format::Json, Moment::Calls) => as_json(&series.snapshots),
+        (Format::Json, _) => as_json(&series.snapshots[0]),
+        (Format::Text, _) => {
+            let pictures = series.snapshots.iter().map(|snapshot| paint_text(&Scene::of(snapshot), colour));
+            pictures.collect::<Vec<_>>().join("\n\n")
+        }
+    }
+}
+
+fn as_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("plain data has a JSON form") + "\n"
+}

@@ -1,0 +1,60 @@
+//! The `uplevel` command: arguments, files and the terminal.
+
+mod arguments;
+mod commands;
+mod files;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+use uplevel_driver::Failure;
+
+const REFUSED: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+const FAULT: u8 = 70;
+const HOST_ERROR: u8 = 74;
+/// What a shell reports for a command that a closed pipe has ended.
+const CLOSED_PIPE: u8 = 141;
+
+enum Error {
+    Usage(String),
+    Program(Failure),
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Error {
+        Error::Program(failure)
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Error {
+        Error::Program(Failure::Host(error))
+    }
+}
+
+fn main() -> ExitCode {
+    let say = |message: &dyn std::fmt::Display| terminal::complain(|_| format!("error: {message}\n"));
+    ExitCode::from(match commands::execute(arguments::CommandLine::parse().command) {
+        Ok(status) => status as u8,
+        Err(Error::Usage(message)) => {
+            say(&message);
+            WRONG_USAGE
+        }
+        Err(Error::Program(Failure::Refused(report))) => {
+            terminal::complain(|colour| report.render(colour));
+            REFUSED
+        }
+        Err(Error::Program(Failure::Fault(report))) => {
+            terminal::complain(|colour| report.render(colour));
+            FAULT
+        }
+        Err(Error::Program(Failure::Host(error))) if error.kind() == ErrorKind::BrokenPipe => CLOSED_PIPE,
+        Err(Error::Program(Failure::Host(error))) => {
+            say(&error);
+            HOST_ERROR
+        }
+    })
+}
