@@ -36,7 +36,8 @@ impl Choices {
             Engine::Machine => self.organisation.clone().unwrap_or_else(preset),
         };
         organisation.strategy.links = self.links.unwrap_or(organisation.strategy.links);
-        organisation.registers.arguments = self.argument_registers.unwrap_or(organisation.registers.arguments);
+        organisation.registers.arguments =
+            self.argument_registers.unwrap_or(organisation.registers.arguments);
         organisation
     }
 }

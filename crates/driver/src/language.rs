@@ -34,7 +34,11 @@ impl Language {
         }
     }
 
-    pub(crate) fn compile(self, file: &SourceFile, diagnostics: &mut Vec<Diagnostic>) -> Option<hir::Program> {
+    pub(crate) fn compile(
+        self,
+        file: &SourceFile,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<hir::Program> {
         match self {
             Language::Triangle => uplevel_triangle::compile(file, diagnostics),
             Language::Tiger => uplevel_tiger::compile(file, diagnostics),

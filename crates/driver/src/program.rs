@@ -94,18 +94,28 @@ impl Program {
     }
 
     /// Runs the program on the model machine, for at most `max_steps`, until the moment.
-    pub fn snapshots(&self, moment: &Moment, choices: &Choices, input: impl Read, max_steps: u64) -> Result<Series, Failure> {
+    pub fn snapshots(
+        &self,
+        moment: &Moment,
+        choices: &Choices,
+        input: impl Read,
+        max_steps: u64,
+    ) -> Result<Series, Failure> {
         self.with_code(choices, |code| {
-            uplevel_machine::take_snapshots(code, moment, input, choices.settings, max_steps).map_err(|missed| match missed {
-                Missed::Host(error) => Failure::Host(error),
-                Missed::Never(diagnostic, ending) => {
-                    let report = Report::new(self.sources.clone(), vec![*diagnostic]);
-                    Failure::Refused(match ending.map(|ending| self.conclude(ending, code.compiled().lowered)) {
-                        Some(Err(Failure::Fault(fault))) => report.followed_by(fault),
-                        _ => report,
-                    })
-                }
-            })
+            uplevel_machine::take_snapshots(code, moment, input, choices.settings, max_steps).map_err(
+                |missed| match missed {
+                    Missed::Host(error) => Failure::Host(error),
+                    Missed::Never(diagnostic, ending) => {
+                        let report = Report::new(self.sources.clone(), vec![*diagnostic]);
+                        Failure::Refused(
+                            match ending.map(|ending| self.conclude(ending, code.compiled().lowered)) {
+                                Some(Err(Failure::Fault(fault))) => report.followed_by(fault),
+                                _ => report,
+                            },
+                        )
+                    }
+                },
+            )
         })
     }
 
@@ -123,7 +133,8 @@ impl Program {
     }
 
     fn plan(&self, engine: Engine, choices: &Choices) -> Result<Plan, Failure> {
-        Plan::new(&self.tree, choices.organisation(self.language, engine)).map_err(|errors| self.refused(errors))
+        Plan::new(&self.tree, choices.organisation(self.language, engine))
+            .map_err(|errors| self.refused(errors))
     }
 
     fn lower(&self, engine: Engine, choices: &Choices) -> Result<(Plan, Lowered), Failure> {
@@ -132,10 +143,15 @@ impl Program {
         Ok((plan, lowered))
     }
 
-    fn with_code<T>(&self, choices: &Choices, work: impl FnOnce(&Code) -> Result<T, Failure>) -> Result<T, Failure> {
+    fn with_code<T>(
+        &self,
+        choices: &Choices,
+        work: impl FnOnce(&Code) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         on_deep_stack(|| {
             let (plan, lowered) = self.lower(Engine::Machine, choices)?;
-            let compiled = Compiled { sources: &self.sources, tree: &self.tree, plan: &plan, lowered: &lowered };
+            let compiled =
+                Compiled { sources: &self.sources, tree: &self.tree, plan: &plan, lowered: &lowered };
             work(&uplevel_machine::assemble(compiled).map_err(|error| self.refused(vec![error]))?)
         })
     }
@@ -144,9 +160,13 @@ impl Program {
         match ending {
             Ending::Exit(status) => Ok(status),
             Ending::Host(error) => Err(Failure::Host(error)),
-            Ending::Fault(fault, chain) => {
-                Err(Failure::Fault(Report::of_fault(self.sources.clone(), &self.tree, &lowered.program, &fault, &chain)))
-            }
+            Ending::Fault(fault, chain) => Err(Failure::Fault(Report::of_fault(
+                self.sources.clone(),
+                &self.tree,
+                &lowered.program,
+                &fault,
+                &chain,
+            ))),
         }
     }
 }

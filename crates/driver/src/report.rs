@@ -29,9 +29,14 @@ impl Report {
         Report { call_chain: later.call_chain, ..self }
     }
 
-    pub(crate) fn of_fault(sources: Arc<Sources>, tree: &hir::Program, code: &lir::Program, fault: &Fault, chain: &CallChain) -> Report {
-        // The function that stands for a primitive has no line of its own.
-        let is_in_source = |site: &&SiteId| !code.functions[code.sites[**site].function].stands_for_primitive;
+    pub(crate) fn of_fault(
+        sources: Arc<Sources>,
+        tree: &hir::Program,
+        code: &lir::Program,
+        fault: &Fault,
+        chain: &CallChain,
+    ) -> Report {
+        let is_in_source = |site: &&SiteId| !code.functions[code.sites[**site].function].is_library;
         let describe = |&site: &SiteId| {
             let lir::Site { span, function, .. } = code.sites[site];
             let article = if function == FunctionId::MAIN { "the " } else { "" };
@@ -41,12 +46,18 @@ impl Report {
         let mut newest = None;
         for link in &chain.links {
             match link {
-                ChainLink::LeftOut(count) => call_chain.push(format!("… {} left out", quantity(*count, "call"))),
+                ChainLink::LeftOut(count) => {
+                    call_chain.push(format!("… {} left out", quantity(*count, "call")))
+                }
                 ChainLink::Calls { sites, times } => {
                     let sites: Vec<&SiteId> = sites.iter().filter(is_in_source).collect();
                     newest = newest.or(sites.first().map(|&&site| code.sites[site].span));
                     call_chain.extend(sites.iter().copied().map(describe));
-                    let what = if sites.len() == 1 { "that call".to_owned() } else { format!("those {} calls", sites.len()) };
+                    let what = if sites.len() == 1 {
+                        "that call".to_owned()
+                    } else {
+                        format!("those {} calls", sites.len())
+                    };
                     call_chain.extend((*times > 1).then(|| format!("… {what} {} more times", times - 1)));
                 }
             }
@@ -54,12 +65,17 @@ impl Report {
 
         let start = tree.routines[RoutineId::MAIN].span;
         let span = newest.unwrap_or(Span { end: start.start, ..start });
-        let mut diagnostic = Diagnostic::new(Severity::RuntimeError, fault.describe(tree.notation.null).to_string()).primary(span, "");
+        let mut diagnostic =
+            Diagnostic::new(Severity::RuntimeError, fault.describe(tree.notation.null).to_string())
+                .primary(span, "");
         if *fault == Fault::StackExhausted {
-            diagnostic.message += &format!(" at a depth of {}", quantity(chain.depth.saturating_sub(1), "call"));
+            diagnostic.message +=
+                &format!(" at a depth of {}", quantity(chain.depth.saturating_sub(1), "call"));
             let recursed = chain.links.iter().any(|link| !matches!(link, ChainLink::Calls { times: 1, .. }));
             diagnostic = diagnostic.help(match recursed {
-                true => "check that the recursion has a case that ends it, and that each call comes nearer to it",
+                true => {
+                    "check that the recursion has a case that ends it, and that each call comes nearer to it"
+                }
                 false => "the variables of a routine take too much room; make the large ones global",
             });
         }
@@ -68,7 +84,11 @@ impl Report {
 
     /// With `colour` the text holds ANSI styles.
     pub fn render(&self, colour: bool) -> String {
-        let shown = self.diagnostics.iter().take(MOST_SHOWN).map(|diagnostic| diagnostic.render(&self.sources, colour));
+        let shown = self
+            .diagnostics
+            .iter()
+            .take(MOST_SHOWN)
+            .map(|diagnostic| diagnostic.render(&self.sources, colour));
         let mut text = shown.collect::<Vec<_>>().join("\n\n") + "\n";
         if let Some(more @ 1..) = self.diagnostics.len().checked_sub(MOST_SHOWN) {
             let _ = writeln!(text, "\n… and {}", quantity(more as u64, "more error"));

@@ -27,7 +27,8 @@ pub struct Expr {
 pub enum ExprKind {
     Integer(i64),
     Float(f64),
-    /// Bytes that never change: an array of them, or a reference to a sequence of them.
+    /// Bytes that never change: all those of an aggregate that is not freely packed, or a reference to a
+    /// sequence of them. Their address lasts for the whole run.
     Bytes(Vec<u8>),
     /// The null pointer, reference or code.
     Null,
@@ -124,7 +125,7 @@ pub enum ExprKind {
     /// A scope. Its value is that of its last item, or none if its type is unit; other values are dropped.
     Block(Vec<ExprId>),
     /// An item of a block: the variable lives from here to the block's end. A variable of reference mode
-    /// becomes a name for the place `value`.
+    /// becomes a name for the place `value`; with none it is an open array, and gets new room on the stack.
     Declare {
         variable: VariableId,
         value: Option<ExprId>,
@@ -167,10 +168,20 @@ pub enum ExprKind {
     Label(LabelId),
     /// Jumps to a label of this routine or of one that encloses it.
     Goto(LabelId),
+    /// Stores a label of this routine, with this activation, in the 16 bytes of the place `target`.
+    SaveLabel {
+        label: LabelId,
+        target: ExprId,
+    },
+    /// Jumps to the label that was saved in a place, from any depth of calls.
+    GotoSaved(ExprId),
     /// Leaves the routine, with a value of its result type.
     Return(Option<ExprId>),
     /// Runs `body`. A failed check or primitive inside it, at any depth of calls, leads to `handler`.
-    Try { body: ExprId, handler: ExprId },
+    Try {
+        body: ExprId,
+        handler: ExprId,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -232,9 +243,7 @@ pub enum Overflow {
     /// A float result that is infinite or not a number is a fault.
     NotFinite,
     /// A result outside `-limit..=limit` is a fault. The type is wide enough for the exact result.
-    Beyond {
-        limit: i64,
-    },
+    Beyond { limit: i64 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -263,6 +272,8 @@ impl ExprKind {
             | Within { value: part, .. }
             | Length(part)
             | Defer(part)
+            | SaveLabel { target: part, .. }
+            | GotoSaved(part)
             | Statement(part)
             | Switch { value: part, .. } => visit(*part),
             Element { array: first, index: second, .. }

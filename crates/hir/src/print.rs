@@ -93,6 +93,8 @@ impl Program {
             }
             Label(label) => format!("{label} ({})", self.labels[*label].name),
             Goto(label) => format!("goto {label}"),
+            SaveLabel { label, .. } => format!("save {label}"),
+            GotoSaved(_) => "goto saved".into(),
             Return(_) => "return".into(),
             Try { .. } => "try".into(),
         }

@@ -35,6 +35,8 @@ pub struct Routine {
     /// One for each parameter of the signature; none for a primitive.
     pub parameters: Vec<VariableId>,
     pub body: Body,
+    /// The language supplies it, as a primitive or as source. Reports and layouts speak of its caller instead.
+    pub is_library: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -156,6 +158,7 @@ impl Program {
             signature,
             parameters: Vec::new(),
             body,
+            is_library: false,
         })
     }
 
@@ -163,6 +166,7 @@ impl Program {
     pub fn add_primitive(&mut self, name: &str, primitive: &'static str, signature: Signature) -> RoutineId {
         let routine = self.add_routine(name, Span::default(), None, signature);
         self.routines[routine].body = Body::Primitive(primitive);
+        self.routines[routine].is_library = true;
         routine
     }
 

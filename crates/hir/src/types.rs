@@ -107,6 +107,18 @@ pub enum View {
     Parts,
     /// An array or sequence of bytes, shown as one string.
     Text,
+    /// An array of bytes, or a pointer to some, shown as a string up to the first zero.
+    TerminatedText,
+    /// An array of bytes, the first of which says how many of the others make the string.
+    CountedText,
+    /// Null, or a pointer to the bytes of a string whose length is the 8-byte word before them.
+    PrefixedText,
+    /// Null, or a pointer to the first of some elements whose number is the 8-byte word before them.
+    PrefixedArray,
+    /// Bytes in which bit `n`, counted from the lowest of the first, stands for the value `low + n`.
+    Set { member: TypeId, low: i64 },
+    /// The library's own business, such as a file: only the type's name is shown.
+    Opaque,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -106,7 +106,9 @@ impl UnaryOp {
             (UnaryOp::Absolute, ..) => to.from_float(float().abs()),
             (UnaryOp::SquareRoot, ..) => to.from_float(float().sqrt()),
             (UnaryOp::Nearest, ..) => to.from_float(float().round_ties_even()),
-            (UnaryOp::Convert | UnaryOp::ConvertUnsigned, true, Type::F32 | Type::F64) => to.from_float(float()),
+            (UnaryOp::Convert | UnaryOp::ConvertUnsigned, true, Type::F32 | Type::F64) => {
+                to.from_float(float())
+            }
             (UnaryOp::Convert, true, Type::I32) => float() as i32 as u64,
             (UnaryOp::Convert, true, _) => float() as i64 as u64,
             (UnaryOp::Convert, false, Type::F32) => u64::from((bits as i64 as f32).to_bits()),
@@ -211,7 +213,10 @@ impl Comparison {
     }
 
     pub fn is_unsigned(self) -> bool {
-        matches!(self, Comparison::Below | Comparison::BelowOrEqual | Comparison::Above | Comparison::AboveOrEqual)
+        matches!(
+            self,
+            Comparison::Below | Comparison::BelowOrEqual | Comparison::Above | Comparison::AboveOrEqual
+        )
     }
 
     #[inline(always)]

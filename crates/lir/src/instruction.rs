@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    BinaryOp, BlockId, Comparison, ConstantId, FunctionId, Local, Reg, ShapeId, Signature, SlotId, Type, UnaryOp,
+    BinaryOp, BlockId, Comparison, ConstantId, FunctionId, Local, Reg, ShapeId, Signature, SlotId, Type,
+    UnaryOp,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,34 +142,80 @@ pub enum Frame {
 #[derive(Clone, Debug)]
 pub enum Op {
     /// `to := from`
-    Move { to: Reg, from: Operand },
+    Move {
+        to: Reg,
+        from: Operand,
+    },
     /// `to := op from`
-    Unary { op: UnaryOp, to: Reg, from: Operand },
+    Unary {
+        op: UnaryOp,
+        to: Reg,
+        from: Operand,
+    },
     /// `to := left op right`
-    Binary { op: BinaryOp, to: Reg, left: Operand, right: Operand },
+    Binary {
+        op: BinaryOp,
+        to: Reg,
+        left: Operand,
+        right: Operand,
+    },
     /// `to := 1` if the test holds, else 0
-    Compare { to: Reg, test: Test },
+    Compare {
+        to: Reg,
+        test: Test,
+    },
     /// `to := address`; a `Ref` only if that is a constant object
-    AddressOf { to: Reg, address: Address },
+    AddressOf {
+        to: Reg,
+        address: Address,
+    },
     /// `to :=` the function's code
-    CodeOf { to: Reg, function: FunctionId },
+    CodeOf {
+        to: Reg,
+        function: FunctionId,
+    },
     /// `to :=` a frame, as an environment; different for each live activation
-    FrameOf { to: Reg, frame: Frame },
+    FrameOf {
+        to: Reg,
+        frame: Frame,
+    },
     /// `to := memory[address]`
-    Load { to: Reg, ty: Type, address: Address },
+    Load {
+        to: Reg,
+        ty: Type,
+        address: Address,
+    },
     /// `memory[address] := from`
-    Store { ty: Type, address: Address, from: Operand },
+    Store {
+        ty: Type,
+        address: Address,
+        from: Operand,
+    },
     /// Copies bytes between two places, which may overlap.
-    Copy { to: Address, from: Address, bytes: u64 },
+    Copy {
+        to: Address,
+        from: Address,
+        bytes: u64,
+    },
     /// A lifetime begins with no value; with `cleared`, the storage holds zeros.
-    Begin { local: Local, cleared: bool },
+    Begin {
+        local: Local,
+        cleared: bool,
+    },
     /// A fault unless the value is within its bounds.
     Check(Check),
     /// `to :=` a new record, whose fields must all be stored before the next collection can happen
-    New { to: Reg, shape: ShapeId },
+    New {
+        to: Reg,
+        shape: ShapeId,
+    },
     Call(Box<Call>),
     /// Runs a routine of the runtime.
-    Primitive { primitive: Primitive, arguments: Vec<Operand>, result: Option<Reg> },
+    Primitive {
+        primitive: Primitive,
+        arguments: Vec<Operand>,
+        result: Option<Reg>,
+    },
     /// Does nothing: a statement of the source starts here.
     Statement,
 }
@@ -183,9 +230,17 @@ pub struct Case {
 #[derive(Clone, Debug)]
 pub enum Exit {
     Jump(BlockId),
-    Branch { test: Test, then: BlockId, otherwise: BlockId },
+    Branch {
+        test: Test,
+        then: BlockId,
+        otherwise: BlockId,
+    },
     /// The cases do not overlap, and count the value as signed.
-    Switch { value: Operand, cases: Vec<Case>, otherwise: BlockId },
+    Switch {
+        value: Operand,
+        cases: Vec<Case>,
+        otherwise: BlockId,
+    },
     /// Without a value in a function that has a result, the result is unset.
     Return(Option<Argument>),
 }
@@ -260,7 +315,9 @@ impl Op {
             Op::Check(check) => {
                 check.value.visit(visit);
                 match check.bounds {
-                    Bounds::Between(low, high) => [low, high].into_iter().for_each(|bound| bound.visit(visit)),
+                    Bounds::Between(low, high) => {
+                        [low, high].into_iter().for_each(|bound| bound.visit(visit))
+                    }
                     Bounds::Below(limit) => limit.visit(visit),
                     Bounds::NonZero | Bounds::Finite => {}
                 }
@@ -281,7 +338,9 @@ impl Op {
 impl Exit {
     pub fn for_each_use(&self, mut visit: impl FnMut(Reg)) {
         match self {
-            Exit::Branch { test, .. } => [test.left, test.right].into_iter().for_each(|side| side.visit(&mut visit)),
+            Exit::Branch { test, .. } => {
+                [test.left, test.right].into_iter().for_each(|side| side.visit(&mut visit))
+            }
             Exit::Switch { value, .. } => value.visit(&mut visit),
             Exit::Return(Some(result)) => result.visit(&mut visit),
             Exit::Jump(_) | Exit::Return(None) => {}

@@ -64,7 +64,9 @@ impl Display for Op {
             Op::Load { ty, address, .. } => write!(f, "load {ty} {address}"),
             Op::Store { ty, address, from } => write!(f, "store {ty} {address}, {from}"),
             Op::Copy { to, from, bytes } => write!(f, "copy {to}, {from}, {bytes}"),
-            Op::Begin { local, cleared } => write!(f, "begin {local}{}", if *cleared { " cleared" } else { "" }),
+            Op::Begin { local, cleared } => {
+                write!(f, "begin {local}{}", if *cleared { " cleared" } else { "" })
+            }
             Op::Check(check) => {
                 write!(f, "check {} {} ", check.violation, check.value)?;
                 match check.bounds {
@@ -89,7 +91,9 @@ impl Display for Op {
                     _ => Ok(()),
                 }
             }
-            Op::Primitive { primitive, arguments, .. } => write!(f, "{}({})", primitive.name, list(arguments)),
+            Op::Primitive { primitive, arguments, .. } => {
+                write!(f, "{}({})", primitive.name, list(arguments))
+            }
             Op::Statement => write!(f, "statement"),
         }
     }

@@ -106,8 +106,8 @@ pub struct Block {
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
-    /// It only calls a primitive that was passed as a value, and has no place in the source.
-    pub stands_for_primitive: bool,
+    /// It has no place in the user's source.
+    pub is_library: bool,
     pub signature: Signature,
     /// Where the environment and each argument are on entry.
     pub environment: Option<Local>,

@@ -3,8 +3,8 @@
 //! inside a collected object is put in a register.
 
 use crate::{
-    Address, Argument, Base, Bounds, Callee, Exit, Function, FunctionId, Local, Op, Operand, Passed, Primitive,
-    Program, Test, Type, UnaryOp,
+    Address, Argument, Base, Bounds, Callee, Exit, Function, FunctionId, Local, Op, Operand, Passed,
+    Primitive, Program, Test, Type, UnaryOp,
 };
 
 /// The first broken promise, with the instruction that breaks it.
@@ -90,12 +90,16 @@ impl Verifier<'_> {
 
     fn exit(&self, exit: &Exit) -> bool {
         let mut targets_exist = true;
-        exit.for_each_target(|target| targets_exist &= target.as_u32() > 0 && self.function.blocks.is_valid(target));
+        exit.for_each_target(|target| {
+            targets_exist &= target.as_u32() > 0 && self.function.blocks.is_valid(target)
+        });
         targets_exist
             && match exit {
                 Exit::Branch { test, .. } => self.test(test),
                 Exit::Switch { value, .. } => matches!(self.ty(*value), Type::I32 | Type::I64),
-                Exit::Return(Some(result)) => self.function.signature.result.is_some_and(|r| self.fits(result, r)),
+                Exit::Return(Some(result)) => {
+                    self.function.signature.result.is_some_and(|r| self.fits(result, r))
+                }
                 Exit::Jump(_) | Exit::Return(None) => true,
             }
     }
@@ -121,7 +125,9 @@ impl Verifier<'_> {
         address.index.is_none_or(|index| matches!(registers[index.reg], Type::I32 | Type::I64))
             && match address.base {
                 Base::Slot(slot) => self.program.slots[slot].owner.is_none_or(|owner| owner == self.id),
-                Base::Outer(frame, slot) => registers[frame] == Type::Ptr && self.program.slots[slot].captured,
+                Base::Outer(frame, slot) => {
+                    registers[frame] == Type::Ptr && self.program.slots[slot].captured
+                }
                 Base::Constant(constant) => self.program.constants.is_valid(constant),
                 Base::Pointer(reg) => matches!(registers[reg], Type::Ptr | Type::Ref),
             }

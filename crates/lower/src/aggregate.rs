@@ -77,7 +77,8 @@ impl Builder<'_, '_> {
     pub(crate) fn copy(&mut self, to: Address, from: Address, ty: TypeId) {
         match self.open_size(ty) {
             Some(size) => {
-                let arguments = vec![Operand::Reg(self.pointer_to(to)), Operand::Reg(self.pointer_to(from)), size];
+                let arguments =
+                    vec![Operand::Reg(self.pointer_to(to)), Operand::Reg(self.pointer_to(from)), size];
                 self.call_primitive("memory.copy", arguments, None);
             }
             None => self.emit(Op::Copy { to, from, bytes: self.plan.layouts.bytes(ty) }),
@@ -125,7 +126,8 @@ impl Builder<'_, '_> {
         let bytes = integer(Type::I64, self.plan.layouts.bytes(self.program.exprs[left].ty) as i64);
         let later = self.module.effects(right);
         let (left, right) = (self.aggregate_before(left, later), self.address(right));
-        let arguments = vec![Operand::Reg(self.pointer_to(left)), Operand::Reg(self.pointer_to(right)), bytes];
+        let arguments =
+            vec![Operand::Reg(self.pointer_to(left)), Operand::Reg(self.pointer_to(right)), bytes];
         self.call_primitive("memory.compare", arguments, Some(Type::I32)).expect("it has a result")
     }
 }

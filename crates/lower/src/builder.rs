@@ -4,8 +4,8 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use uplevel_hir::{self as hir, ExprId, LabelId, Mode, RoutineId, TypeId};
 use uplevel_lir::{
-    Address, BinaryOp, Block, BlockId, Comparison, Exit, Function, FunctionId, Instruction, Local, Op, Operand,
-    Reg, Scope, ScopeId, Site, SiteId, Slot, SlotId, Test, Type, UnaryOp,
+    Address, BinaryOp, Block, BlockId, Comparison, Exit, Function, FunctionId, Instruction, Local, Op,
+    Operand, Reg, Scope, ScopeId, Site, SiteId, Slot, SlotId, Test, Type, UnaryOp,
 };
 use uplevel_source::Span;
 use uplevel_storage::Plan;
@@ -91,7 +91,10 @@ impl<'m, 'a> Builder<'m, 'a> {
             renumbered[id] = Some(blocks.push(block));
         }
         for block in blocks.values_mut() {
-            block.exit.op.retarget(|target| renumbered[target].expect("a reached block's targets are reached"));
+            block
+                .exit
+                .op
+                .retarget(|target| renumbered[target].expect("a reached block's targets are reached"));
         }
         Function { blocks, ..self.function }
     }
@@ -136,7 +139,10 @@ impl<'m, 'a> Builder<'m, 'a> {
     /// Jumps to `target` if the test holds, and otherwise goes on.
     pub(crate) fn jump_if(&mut self, comparison: Comparison, left: Operand, right: Operand, target: BlockId) {
         let next = self.new_block();
-        self.end_block(Exit::Branch { test: Test { comparison, left, right }, then: target, otherwise: next }, next);
+        self.end_block(
+            Exit::Branch { test: Test { comparison, left, right }, then: target, otherwise: next },
+            next,
+        );
     }
 
     /// Runs `build` with instructions attributed to `expr`.
@@ -158,14 +164,19 @@ impl<'m, 'a> Builder<'m, 'a> {
     pub(crate) fn bring_into_scope(&mut self, local: Local) {
         let program = &mut self.module.out.program;
         let is_root = matches!(local, Local::Slot(slot) if program.slots[slot].scalar == Some(Type::Ref));
-        let root = if is_root { Some(program.scopes.next_key()) } else { self.scope.and_then(|s| program.scopes[s].root) };
+        let root = if is_root {
+            Some(program.scopes.next_key())
+        } else {
+            self.scope.and_then(|s| program.scopes[s].root)
+        };
         self.scope = Some(program.scopes.push(Scope { local, outer: self.scope, root }));
     }
 
     /// A slot for an intermediate value, not yet in scope.
     pub(crate) fn new_slot(&mut self, ty: TypeId) -> SlotId {
         let (bytes, scalar) = (self.plan.layouts.room(ty), self.module.stored(ty, Mode::Value));
-        let slot = self.module.out.program.slots.push(Slot { bytes, scalar, owner: Some(self.id), captured: false });
+        let slot =
+            self.module.out.program.slots.push(Slot { bytes, scalar, owner: Some(self.id), captured: false });
         self.module.out.temporaries[slot] = Some(ty);
         slot
     }

@@ -38,10 +38,11 @@ impl Builder<'_, '_> {
             && let Body::Primitive(name) = program.routines[routine].body
         {
             return self.scoped(|builder| {
-                let scalars = builder.arguments(arguments, modes, order).into_iter().map(|argument| match argument {
-                    Argument::Scalar(operand) => operand,
-                    Argument::Bytes(_) => unreachable!("primitives take scalars"),
-                });
+                let scalars =
+                    builder.arguments(arguments, modes, order).into_iter().map(|argument| match argument {
+                        Argument::Scalar(operand) => operand,
+                        Argument::Bytes(_) => unreachable!("primitives take scalars"),
+                    });
                 let result = builder.module.stored(signature.result, Mode::Value);
                 let result = builder.call_primitive(name, scalars.collect(), result)?;
                 Some(Local::Reg(builder.in_reg(result)))
@@ -60,10 +61,10 @@ impl Builder<'_, '_> {
                     Call { callee, environment: builder.environment_for(routine), arguments, result }
                 }
                 hir::Callee::Value(value) => {
-                    let (code, environment, arguments) = builder.open_routine_value(value, |builder| {
-                        builder.arguments(arguments, modes, order)
-                    });
-                    let callee = Callee::Code(code, builder.module.signature(signature, environment.is_some()));
+                    let (code, environment, arguments) = builder
+                        .open_routine_value(value, |builder| builder.arguments(arguments, modes, order));
+                    let callee =
+                        Callee::Code(code, builder.module.signature(signature, environment.is_some()));
                     Call { callee, environment, arguments, result }
                 }
             };
@@ -94,7 +95,11 @@ impl Builder<'_, '_> {
         let arguments = arguments(self);
         let closure = self.address(value);
         let environment = linked.then(|| Operand::Reg(self.load(Type::Ptr, closure)));
-        (self.load(Type::Ptr, closure.plus(self.plan.layouts.closure_code_offset() as i64)), environment, arguments)
+        (
+            self.load(Type::Ptr, closure.plus(self.plan.layouts.closure_code_offset() as i64)),
+            environment,
+            arguments,
+        )
     }
 
     /// Evaluates in the given order, and lists in written order.
@@ -104,7 +109,8 @@ impl Builder<'_, '_> {
         modes: impl Iterator<Item = Mode>,
         order: Order,
     ) -> Vec<Argument> {
-        let mut steps: Vec<_> = exprs.iter().zip(modes).map(|(&expr, mode)| (expr, mode, Effects::default())).collect();
+        let mut steps: Vec<_> =
+            exprs.iter().zip(modes).map(|(&expr, mode)| (expr, mode, Effects::default())).collect();
         if order == Order::Reverse {
             steps.reverse();
         }

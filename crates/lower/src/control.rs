@@ -110,7 +110,12 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// Lowers a block, handing the item that gives its value, if it `has_value`, to `finish`.
-    pub(crate) fn block_then(&mut self, items: &[ExprId], has_value: bool, finish: impl FnOnce(&mut Self, Option<ExprId>)) {
+    pub(crate) fn block_then(
+        &mut self,
+        items: &[ExprId],
+        has_value: bool,
+        finish: impl FnOnce(&mut Self, Option<ExprId>),
+    ) {
         let (items, last) = match items.split_last() {
             Some((&last, earlier)) if has_value => (earlier, Some(last)),
             _ => (items, None),
@@ -231,7 +236,8 @@ impl<'a> Builder<'_, 'a> {
         let low = cases.iter().map(|case| *case.values.start()).min().unwrap_or(0);
         let high = cases.iter().map(|case| *case.values.end()).max().unwrap_or(0);
         let value = self.integer_comparable_with(value, low, high);
-        let cases = cases.iter().map(|case| Case { values: case.values.clone(), target: self.label(case.label) });
+        let cases =
+            cases.iter().map(|case| Case { values: case.values.clone(), target: self.label(case.label) });
         let exit = Exit::Switch { value, cases: cases.collect(), otherwise: self.label(otherwise) };
         self.leave(exit);
     }

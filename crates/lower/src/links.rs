@@ -13,10 +13,11 @@ impl Builder<'_, '_> {
             let frame = if outer == RoutineId::MAIN { Frame::Main } else { Frame::Own };
             return self.define(Type::Ptr, |to| Op::FrameOf { to, frame });
         }
-        let mut frame = match self.function.environment.expect("the plan gives a link to a routine that needs one") {
-            Local::Reg(link) => link,
-            Local::Slot(link) => self.load(Type::Ptr, Base::Slot(link).into()),
-        };
+        let mut frame =
+            match self.function.environment.expect("the plan gives a link to a routine that needs one") {
+                Local::Reg(link) => link,
+                Local::Slot(link) => self.load(Type::Ptr, Base::Slot(link).into()),
+            };
         let parent = |routine: RoutineId| self.program.routines[routine].parent;
         let passed_through = std::iter::successors(parent(self.routine), |&routine| parent(routine));
         for routine in passed_through.take_while(|&routine| routine != outer).collect::<Vec<_>>() {

@@ -21,7 +21,10 @@ impl Builder<'_, '_> {
         let offset = |field: usize| HEADER_BYTES + layouts.field_offset(record, field);
         let shape = Shape {
             fixed_bytes: HEADER_BYTES + layouts.bytes(record).next_multiple_of(HEADER_BYTES),
-            references: (0..fields.len()).filter(|&f| self.scalar_type(fields[f]) == Type::Ref).map(offset).collect(),
+            references: (0..fields.len())
+                .filter(|&f| self.scalar_type(fields[f]) == Type::Ref)
+                .map(offset)
+                .collect(),
             ..Shape::default()
         };
         let shape = self.shape(expr, shape);

@@ -2,8 +2,8 @@
 
 use uplevel_hir::{ExprId, ExprKind, Mode, Order, Role, TypeId, TypeKind, VariableId};
 use uplevel_lir::{
-    Address, Base, BinaryOp, Bounds, Check, HEADER_BYTES, Index, LENGTH_OFFSET, Local, Op, Operand, Reg, Type,
-    Violation,
+    Address, Base, BinaryOp, Bounds, Check, HEADER_BYTES, Index, LENGTH_OFFSET, Local, Op, Operand, Reg,
+    Type, Violation,
 };
 
 use crate::Checks;
@@ -35,7 +35,9 @@ impl Builder<'_, '_> {
     pub(crate) fn storage_of(&mut self, variable: VariableId) -> Place {
         match self.local_of(variable) {
             Local::Reg(reg) => Place::Reg(reg),
-            Local::Slot(slot) => Place::Memory(self.reach(self.program.variables[variable].owner, slot).into()),
+            Local::Slot(slot) => {
+                Place::Memory(self.reach(self.program.variables[variable].owner, slot).into())
+            }
         }
     }
 
@@ -152,7 +154,8 @@ impl Builder<'_, '_> {
         let (low, high) = (self.wide_variable(low), self.wide_variable(high));
         let last = self.binary(BinaryOp::Subtract, high, low);
         let extent = self.binary(BinaryOp::Add, last, integer(Type::I64, 1));
-        let stride = self.open_size(element).unwrap_or(integer(Type::I64, self.plan.layouts.stride(ty) as i64));
+        let stride =
+            self.open_size(element).unwrap_or(integer(Type::I64, self.plan.layouts.stride(ty) as i64));
         Some(self.binary(BinaryOp::Multiply, extent, stride))
     }
 
@@ -164,7 +167,9 @@ impl Builder<'_, '_> {
     pub(crate) fn indexed(&mut self, start: Address, index: Operand, stride: u64) -> Address {
         match index {
             Operand::Constant(_, index) => start.plus(index.wrapping_mul(stride) as i64),
-            Operand::Reg(reg) if start.index.is_none() => Address { index: Some(Index { reg, stride }), ..start },
+            Operand::Reg(reg) if start.index.is_none() => {
+                Address { index: Some(Index { reg, stride }), ..start }
+            }
             Operand::Reg(reg) => {
                 let row = self.pointer_to(Address { offset: 0, ..start });
                 Address { base: Base::Pointer(row), index: Some(Index { reg, stride }), offset: start.offset }

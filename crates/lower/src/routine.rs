@@ -12,6 +12,7 @@ pub(crate) fn lower(module: &mut Module, id: FunctionId) -> Function {
     let routine = &builder.program.routines[builder.routine];
     let plan = &builder.plan.routines[builder.routine];
     builder.function.name = routine.name.clone();
+    builder.function.is_library = routine.is_library;
     builder.function.signature = builder.module.signature(&routine.signature, plan.has_link);
     if plan.has_link {
         let link = if plan.link_captured {
@@ -43,7 +44,6 @@ impl Builder<'_, '_> {
 
     /// The function that stands for a primitive when the primitive is passed as a value.
     fn primitive_body(&mut self, name: &'static str) {
-        self.function.stands_for_primitive = true;
         let mut arguments = Vec::new();
         for passed in self.function.signature.parameters.clone() {
             let Passed::Scalar(ty) = passed else { unreachable!("primitives take scalars") };
@@ -61,7 +61,8 @@ impl Builder<'_, '_> {
     fn return_value_of(&mut self, body: ExprId) {
         let has_result = self.program.routines[self.routine].signature.result != TypeId::UNIT;
         let end = self.program.exprs[body].span.end;
-        let last_character = Span { start: end.saturating_sub(1).max(self.program.exprs[body].span.start), end };
+        let last_character =
+            Span { start: end.saturating_sub(1).max(self.program.exprs[body].span.start), end };
         let items = self.items_of(&body).to_vec();
         self.block_then(&items, has_result, |builder, last| {
             builder.span = last_character;
@@ -78,9 +79,9 @@ impl Builder<'_, '_> {
             }
             Some(match self.argument(value, Mode::Value) {
                 Argument::Scalar(value) if has_cleanup => Argument::Scalar(Operand::Reg(self.copy_of(value))),
-                Argument::Bytes(from) if has_cleanup => {
-                    Argument::Bytes(Base::Slot(self.copy_to_temporary(from, self.program.exprs[value].ty)).into())
-                }
+                Argument::Bytes(from) if has_cleanup => Argument::Bytes(
+                    Base::Slot(self.copy_to_temporary(from, self.program.exprs[value].ty)).into(),
+                ),
                 result => result,
             })
         });

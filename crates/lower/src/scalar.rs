@@ -2,8 +2,8 @@
 
 use uplevel_hir::{self as hir, ExprId, ExprKind, Mode, Overflow, TypeId};
 use uplevel_lir::{
-    Address, Base, BinaryOp, Bounds, Check, Comparison, Exit, LENGTH_OFFSET, Op, Operand, Test, Type, UnaryOp,
-    Violation,
+    Address, Base, BinaryOp, Bounds, Check, Comparison, Exit, LENGTH_OFFSET, Op, Operand, Test, Type,
+    UnaryOp, Violation,
 };
 use uplevel_storage::FrameSize;
 
@@ -57,13 +57,16 @@ impl Builder<'_, '_> {
                 Operand::Reg(self.pointer_to(address))
             }
             ExprKind::Unary { op, operand } => self.unary_value(*op, *operand, stored),
-            ExprKind::Binary { op, left, right, overflow } => self.binary_value(*op, *left, *right, *overflow),
+            ExprKind::Binary { op, left, right, overflow } => {
+                self.binary_value(*op, *left, *right, *overflow)
+            }
             ExprKind::Compare { op, left, right } => {
                 let test = self.comparison(*op, *left, *right);
                 Operand::Reg(self.define(ty, |to| Op::Compare { to, test }))
             }
             ExprKind::And(..) | ExprKind::Or(..) => {
-                let (to, holds, fails, end) = (self.new_reg(ty), self.new_block(), self.new_block(), self.new_block());
+                let (to, holds, fails, end) =
+                    (self.new_reg(ty), self.new_block(), self.new_block(), self.new_block());
                 self.branch(expr, holds, fails, holds);
                 self.emit(Op::Move { to, from: integer(ty, 1) });
                 self.end_block(Exit::Jump(end), fails);
@@ -74,7 +77,9 @@ impl Builder<'_, '_> {
             ExprKind::Convert(from) => {
                 let value = self.value(*from);
                 let signed = |expr: ExprId| is_signed(self.program.type_of(expr));
-                if self.scalar_type(*from) == stored || (fits(self.scalar_type(*from), stored) && ty == Type::I32) {
+                if self.scalar_type(*from) == stored
+                    || (fits(self.scalar_type(*from), stored) && ty == Type::I32)
+                {
                     return value;
                 }
                 self.convert(value, signed(*from), stored, signed(expr))
@@ -118,7 +123,10 @@ impl Builder<'_, '_> {
     pub(crate) fn hold_result(&mut self, expr: ExprId, value: Operand, later: Effects) -> Operand {
         let is_own = matches!(
             self.program.exprs[expr].kind,
-            ExprKind::Call { .. } | ExprKind::Binary { .. } | ExprKind::Element { .. } | ExprKind::Field { .. }
+            ExprKind::Call { .. }
+                | ExprKind::Binary { .. }
+                | ExprKind::Element { .. }
+                | ExprKind::Field { .. }
         );
         if is_own && matches!(value, Operand::Reg(_)) { value } else { self.hold(value, later) }
     }
@@ -127,7 +135,8 @@ impl Builder<'_, '_> {
         let from = self.value(operand);
         let op = match op {
             hir::UnaryOp::Not => {
-                let test = Test { comparison: Comparison::Equal, left: from, right: integer(self.type_of(from), 0) };
+                let test =
+                    Test { comparison: Comparison::Equal, left: from, right: integer(self.type_of(from), 0) };
                 return Operand::Reg(self.define(stored, |to| Op::Compare { to, test }));
             }
             hir::UnaryOp::Negate => UnaryOp::Negate,
@@ -140,7 +149,13 @@ impl Builder<'_, '_> {
         self.narrow(result, stored)
     }
 
-    fn binary_value(&mut self, op: hir::BinaryOp, left: ExprId, right: ExprId, overflow: Overflow) -> Operand {
+    fn binary_value(
+        &mut self,
+        op: hir::BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        overflow: Overflow,
+    ) -> Operand {
         let stored = self.scalar_type(left);
         let op = machine_op(op, stored.is_float(), is_signed(self.program.type_of(left)));
         let left = self.value_before(left, right);
@@ -157,7 +172,11 @@ impl Builder<'_, '_> {
                 self.check(Check { value, bounds: Bounds::Finite, violation: Violation::NotFinite });
             }
         }
-        if matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) { value } else { self.narrow(value, stored) }
+        if matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) {
+            value
+        } else {
+            self.narrow(value, stored)
+        }
     }
 
     pub(crate) fn comparison(&mut self, op: hir::Comparison, left: ExprId, right: ExprId) -> Test {
@@ -165,7 +184,11 @@ impl Builder<'_, '_> {
         let comparison = machine_comparison(op, is_signed(ty) || ty.is_aggregate());
         self.scoped(|builder| {
             if ty.is_aggregate() {
-                return Test { comparison, left: builder.compare_bytes(left, right), right: integer(Type::I32, 0) };
+                return Test {
+                    comparison,
+                    left: builder.compare_bytes(left, right),
+                    right: integer(Type::I32, 0),
+                };
             }
             Test { comparison, left: builder.value_before(left, right), right: builder.value(right) }
         })
@@ -181,7 +204,8 @@ impl Builder<'_, '_> {
             return self.narrow(value, to);
         }
         let signed = if from.is_float() { to_signed } else { from_signed };
-        let value = self.unary(if signed { UnaryOp::Convert } else { UnaryOp::ConvertUnsigned }, to.widened(), value);
+        let value =
+            self.unary(if signed { UnaryOp::Convert } else { UnaryOp::ConvertUnsigned }, to.widened(), value);
         self.narrow(value, to)
     }
 
@@ -208,7 +232,11 @@ impl Builder<'_, '_> {
     pub(crate) fn check_between(&mut self, value: Operand, low: i64, high: i64, violation: Violation) {
         if !matches!(value, Operand::Constant(_, known) if (low..=high).contains(&(known as i64))) {
             let ty = self.type_of(value);
-            self.check(Check { value, bounds: Bounds::Between(integer(ty, low), integer(ty, high)), violation });
+            self.check(Check {
+                value,
+                bounds: Bounds::Between(integer(ty, low), integer(ty, high)),
+                violation,
+            });
         }
     }
 }
@@ -217,7 +245,9 @@ impl Builder<'_, '_> {
 fn fits(from: Type, to: Type) -> bool {
     matches!(
         (from, to),
-        (Type::I8 | Type::U8 | Type::I16 | Type::U16, Type::I32) | (Type::I8 | Type::U8, Type::I16) | (Type::U8, Type::U16)
+        (Type::I8 | Type::U8 | Type::I16 | Type::U16, Type::I32)
+            | (Type::I8 | Type::U8, Type::I16)
+            | (Type::U8, Type::U16)
     )
 }
 

@@ -8,8 +8,8 @@
 use cranelift_entity::SecondaryMap;
 use uplevel_hir::{self as hir, ExprId, ExprKind, LabelId, RoutineId};
 use uplevel_lir::{
-    self as lir, Address, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Op, Operand, ScopeId, Slot,
-    Type,
+    self as lir, Address, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Op, Operand, ScopeId,
+    Slot, Type,
 };
 use uplevel_storage::Plan;
 
@@ -179,7 +179,9 @@ impl Builder<'_, '_> {
     /// Runs what is needed to leave each open region inside the one that `opener` opens.
     pub(crate) fn leave_regions_inside(&mut self, opener: Option<ExprId>) {
         let mut left = Vec::new();
-        while let Some(region) = self.regions.pop_if(|region| region.opener.is_some() && region.opener != opener) {
+        while let Some(region) =
+            self.regions.pop_if(|region| region.opener.is_some() && region.opener != opener)
+        {
             self.run_on_leaving(region);
             left.push(region);
         }
@@ -275,7 +277,11 @@ impl Builder<'_, '_> {
             }
         };
         self.arrive(failed);
-        self.emit_primitive("fault.check", vec![integer(Type::I32, violation.number()), value, low, high], None);
+        self.emit_primitive(
+            "fault.check",
+            vec![integer(Type::I32, violation.number()), value, low, high],
+            None,
+        );
         let pad = self.pad();
         self.end_block(Exit::Jump(pad), passed);
     }

@@ -3,7 +3,9 @@
 use std::io;
 
 use uplevel_lir::{FunctionId, Type, Violation};
-use uplevel_runtime::{Address, Arguments, Ending, Engine, Fault, Host, Runtime, STACK_BYTES, Settings, Stop};
+use uplevel_runtime::{
+    Address, Arguments, Ending, Engine, Fault, Host, Runtime, STACK_BYTES, Settings, Stop,
+};
 use uplevel_storage::{Globals, Growth, Unit, WORD};
 
 use crate::code::{Code, PrimitiveCall};
@@ -39,7 +41,9 @@ pub fn run(code: &Code, host: &mut dyn Host, settings: Settings) -> Finished {
         Ok(machine) => machine,
         Err(error) => return Finished { ending: Ending::Host(error), counts: Counts::default() },
     };
-    let Err(stop) = machine.advance::<false>(host, &Breaks::NONE) else { unreachable!("nothing makes it pause") };
+    let Err(stop) = machine.advance::<false>(host, &Breaks::NONE) else {
+        unreachable!("nothing makes it pause")
+    };
     Finished { ending: machine.end(stop, host), counts: machine.counts() }
 }
 
@@ -79,7 +83,9 @@ fn file<T: bytemuck::Zeroable>() -> io::Result<Box<[T; FILE_LENGTH]>> {
 impl<'a> Machine<'a> {
     pub(crate) fn new(code: &'a Code<'a>, settings: Settings, watched: bool) -> io::Result<Machine<'a>> {
         let mut registers = file::<u64>()?;
-        for (register, &(_, value)) in registers[usize::from(FIRST_CONSTANT)..].iter_mut().zip(&code.constants) {
+        for (register, &(_, value)) in
+            registers[usize::from(FIRST_CONSTANT)..].iter_mut().zip(&code.constants)
+        {
             *register = value;
         }
         registers[Register::TOP.index()] = code.map.stack_base();
@@ -98,7 +104,8 @@ impl<'a> Machine<'a> {
     }
 
     fn counts(&self) -> Counts {
-        let (unit, heap) = (self.state.code.compiled.addressing().unit, self.runtime.heap_counts(&self.state));
+        let (unit, heap) =
+            (self.state.code.compiled.addressing().unit, self.runtime.heap_counts(&self.state));
         let (peak_stack, peak_heap) = (self.counts.peak_stack / unit.bytes(), heap.peak_bytes / unit.bytes());
         Counts { unit, peak_stack, peak_heap, collections: heap.collections, ..self.counts }
     }
@@ -111,7 +118,11 @@ impl<'a> Machine<'a> {
 
     /// Runs at least one instruction, and goes on until a pause or a stop. At a stop the machine stands at the
     /// instruction that caused it. With `WATCH` it also keeps track of values that were never set.
-    pub(crate) fn advance<const WATCH: bool>(&mut self, host: &mut dyn Host, breaks: &Breaks) -> Result<(), Stop> {
+    pub(crate) fn advance<const WATCH: bool>(
+        &mut self,
+        host: &mut dyn Host,
+        breaks: &Breaks,
+    ) -> Result<(), Stop> {
         loop {
             let call = match self.state.compute::<WATCH>(&mut self.counts, breaks)? {
                 Some(call) => &self.state.code.primitive_calls[call as usize],
@@ -144,10 +155,15 @@ impl State<'_> {
     }
 
     /// Runs up to a pause, or up to a primitive, whose entry in the table it returns.
-    fn compute<const WATCH: bool>(&mut self, counts: &mut Counts, breaks: &Breaks) -> Result<Option<u32>, Stop> {
+    fn compute<const WATCH: bool>(
+        &mut self,
+        counts: &mut Counts,
+        breaks: &Breaks,
+    ) -> Result<Option<u32>, Stop> {
         let State { code, registers, unset, memory, .. } = self;
         let (instructions, stack_base) = (&code.instructions[..], code.map.stack_base());
-        let stack_room = (code.frames[FunctionId::MAIN].reach + STACK_BYTES).min(code.map.shared_bytes() - self.heap_bytes);
+        let stack_room = (code.frames[FunctionId::MAIN].reach + STACK_BYTES)
+            .min(code.map.shared_bytes() - self.heap_bytes);
         let (mut pc, mut steps) = (self.pc as usize, counts.instructions);
 
         macro_rules! value {
@@ -212,14 +228,23 @@ impl State<'_> {
                 }
                 Instruction::Binary { op, ty, to, left, right } => {
                     let result = op.apply(ty, value!(left), value!(right));
-                    assign!(to, attempt!(result.ok_or_else(|| Fault::of(Violation::ZeroDivisor))), left, right);
+                    assign!(
+                        to,
+                        attempt!(result.ok_or_else(|| Fault::of(Violation::ZeroDivisor))),
+                        left,
+                        right
+                    );
                 }
                 Instruction::Compare { comparison, ty, to, left, right } => {
                     assign!(to, u64::from(comparison.holds(ty, value!(left), value!(right))), left, right);
                 }
                 Instruction::Address { to, cell } => assign!(to, address!(cell), cell.base),
                 Instruction::Index { to, base, index, stride } => {
-                    assign!(to, value!(base).wrapping_add(value!(index).wrapping_mul(u64::from(stride))), base);
+                    assign!(
+                        to,
+                        value!(base).wrapping_add(value!(index).wrapping_mul(u64::from(stride))),
+                        base
+                    );
                 }
                 Instruction::Code { to, target } => assign!(to, CODE_ORIGIN + u64::from(target)),
                 Instruction::Load { ty, to, cell } => load!(ty, to, cell),
@@ -228,7 +253,12 @@ impl State<'_> {
                     counts.link_loads += 1;
                 }
                 Instruction::Store { ty, from, cell } => {
-                    attempt!(memory.store::<WATCH>(ty, address!(cell), value!(from), WATCH && !unset[from.index()]));
+                    attempt!(memory.store::<WATCH>(
+                        ty,
+                        address!(cell),
+                        value!(from),
+                        WATCH && !unset[from.index()]
+                    ));
                     counts.stores += 1;
                 }
                 Instruction::Copy { to, from, bytes } => {
@@ -239,18 +269,27 @@ impl State<'_> {
                 Instruction::Unset { cell, bytes, cleared } => {
                     attempt!(memory.unset(address!(cell), u64::from(bytes), cleared));
                 }
-                Instruction::UnsetRegister { register } => (value!(register), unset[register.index()]) = (0, true),
+                Instruction::UnsetRegister { register } => {
+                    (value!(register), unset[register.index()]) = (0, true)
+                }
                 Instruction::Top { offset } => {
                     value!(Register::TOP) = address!(Cell { base: Register::FRAME, offset });
                     counts.peak_stack = counts.peak_stack.max(value!(Register::TOP).abs_diff(stack_base));
                 }
                 Instruction::CheckBetween { violation, value, low, high } => {
-                    attempt!(within(violation, value!(value) as i64, value!(low) as i64, value!(high) as i64));
+                    attempt!(within(
+                        violation,
+                        value!(value) as i64,
+                        value!(low) as i64,
+                        value!(high) as i64
+                    ));
                 }
                 Instruction::CheckBelow { violation, value, limit } => {
                     attempt!(within(violation, value!(value) as i64, 0, value!(limit) as i64 - 1));
                 }
-                Instruction::CheckNonZero { violation, value } => attempt!(require(value!(value) != 0, violation)),
+                Instruction::CheckNonZero { violation, value } => {
+                    attempt!(require(value!(value) != 0, violation))
+                }
                 Instruction::CheckFinite { ty, value } => {
                     attempt!(require(ty.to_float(value!(value)).is_finite(), Violation::NotFinite));
                 }
@@ -264,7 +303,9 @@ impl State<'_> {
                 }
                 Instruction::Call { target, reach } => next = call!(target, u64::from(reach)),
                 Instruction::CallIndirect { code: address } => {
-                    let target = attempt!(code.pc_of(value!(address)).ok_or_else(|| Fault::at_address(value!(address))));
+                    let target = attempt!(
+                        code.pc_of(value!(address)).ok_or_else(|| Fault::at_address(value!(address)))
+                    );
                     next = call!(target, code.frames[code.function_at(target)].reach);
                 }
                 Instruction::Return => {
@@ -313,8 +354,13 @@ impl uplevel_runtime::Memory for State<'_> {
 impl Engine for State<'_> {
     /// Leaves the stack room for the most that any live frame may still grow by without a check.
     fn heap_room(&mut self) -> u64 {
-        let reach = self.code.frames.values().map(|frame| frame.reach).filter(|&reach| reach <= STACK_BYTES).max();
-        self.code.map.shared_bytes().saturating_sub(self.stack_bytes() + reach.unwrap_or(0)).max(self.heap_bytes)
+        let reach =
+            self.code.frames.values().map(|frame| frame.reach).filter(|&reach| reach <= STACK_BYTES).max();
+        self.code
+            .map
+            .shared_bytes()
+            .saturating_sub(self.stack_bytes() + reach.unwrap_or(0))
+            .max(self.heap_bytes)
     }
 
     fn claim_heap(&mut self, distance: u64, length: u64) -> Address {
@@ -325,7 +371,10 @@ impl Engine for State<'_> {
         }
     }
 
-    fn update_roots(&mut self, mut update: impl FnMut(&mut Self, Address) -> Result<Address, Fault>) -> Result<(), Fault> {
+    fn update_roots(
+        &mut self,
+        mut update: impl FnMut(&mut Self, Address) -> Result<Address, Fault>,
+    ) -> Result<(), Fault> {
         let code = self.code;
         let mut walk = Walk::new(self, code.point_at(self.pc));
         while let Some(activation) = walk.next(self) {

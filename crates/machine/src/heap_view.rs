@@ -23,7 +23,8 @@ pub(crate) fn blocks(machine: &Machine, reader: &Reader, roots: Vec<Address>) ->
             && let Some((header, shape)) = header_at(state, object)
         {
             let elements = (0..header.length()).filter(|_| shape.elements_are_references);
-            let offsets = shape.references.iter().copied().chain(elements.map(|index| HEADER_BYTES + index * WORD));
+            let offsets =
+                shape.references.iter().copied().chain(elements.map(|index| HEADER_BYTES + index * WORD));
             pending.extend(offsets.filter_map(|offset| state.bits(object + offset, WORD)));
         }
     }
@@ -52,15 +53,26 @@ fn header_at<'a>(state: &State<'a>, object: Address) -> Option<(Header, &'a Shap
     Some((header, state.code.compiled.ir().shapes.get(header.shape())?))
 }
 
-fn block(state: &State, reader: &Reader, object: Address, header: Header, bytes: u64, block_state: BlockState) -> Block {
+fn block(
+    state: &State,
+    reader: &Reader,
+    object: Address,
+    header: Header,
+    bytes: u64,
+    block_state: BlockState,
+) -> Block {
     let compiled = state.code.compiled;
     let made_by = compiled.lowered.allocations[header.shape()];
     let ty = made_by.and_then(|expr| compiled.tree.type_of(expr).target());
     let (body, length) = (object + HEADER_BYTES, header.length());
     let (note, contents) = match ty {
-        Some(ty) if compiled.tree.types[ty].element().is_none() => (String::new(), reader.cells(body, ty, CellRole::Field, "")),
+        Some(ty) if compiled.tree.types[ty].element().is_none() => {
+            (String::new(), reader.cells(body, ty, CellRole::Field, ""))
+        }
         Some(ty) => (format!("length {length}"), reader.element_cells(body, ty, length)),
-        None => (format!("length {length}"), Vec::from_iter((length > 0).then(|| reader.text_cell(body, length)))),
+        None => {
+            (format!("length {length}"), Vec::from_iter((length > 0).then(|| reader.text_cell(body, length))))
+        }
     };
     let header_cell = reader.cell(object, HEADER_BYTES, CellRole::Header, "", (note, None));
     Block {

@@ -22,54 +22,143 @@ pub(crate) enum Instruction {
     /// Does nothing; it stands for a statement that has no code of its own.
     Nothing,
     /// `to := value`, for a constant that the file has no room for
-    Set { to: Register, value: u64 },
+    Set {
+        to: Register,
+        value: u64,
+    },
     /// `to := from`
-    Move { to: Register, from: Register },
+    Move {
+        to: Register,
+        from: Register,
+    },
     /// `to := op from`
-    Unary { op: UnaryOp, to_type: Type, from_type: Type, to: Register, from: Register },
+    Unary {
+        op: UnaryOp,
+        to_type: Type,
+        from_type: Type,
+        to: Register,
+        from: Register,
+    },
     /// `to := left op right`
-    Binary { op: BinaryOp, ty: Type, to: Register, left: Register, right: Register },
+    Binary {
+        op: BinaryOp,
+        ty: Type,
+        to: Register,
+        left: Register,
+        right: Register,
+    },
     /// `to := 1` if the comparison holds, else 0
-    Compare { comparison: Comparison, ty: Type, to: Register, left: Register, right: Register },
+    Compare {
+        comparison: Comparison,
+        ty: Type,
+        to: Register,
+        left: Register,
+        right: Register,
+    },
     /// `to := address of cell`
-    Address { to: Register, cell: Cell },
+    Address {
+        to: Register,
+        cell: Cell,
+    },
     /// `to := base + index * stride`
-    Index { to: Register, base: Register, index: Register, stride: u32 },
+    Index {
+        to: Register,
+        base: Register,
+        index: Register,
+        stride: u32,
+    },
     /// `to := address of the code at target`
-    Code { to: Register, target: Pc },
+    Code {
+        to: Register,
+        target: Pc,
+    },
     /// `to := cell`
-    Load { ty: Type, to: Register, cell: Cell },
+    Load {
+        ty: Type,
+        to: Register,
+        cell: Cell,
+    },
     /// `to := cell`, which is a static link
-    LoadLink { to: Register, cell: Cell },
+    LoadLink {
+        to: Register,
+        cell: Cell,
+    },
     /// `cell := from`
-    Store { ty: Type, from: Register, cell: Cell },
+    Store {
+        ty: Type,
+        from: Register,
+        cell: Cell,
+    },
     /// Copies `bytes` from one address to another.
-    Copy { to: Register, from: Register, bytes: u32 },
+    Copy {
+        to: Register,
+        from: Register,
+        bytes: u32,
+    },
     /// The bytes from `cell` on count as never set; with `cleared` they become zero.
-    Unset { cell: Cell, bytes: u32, cleared: bool },
+    Unset {
+        cell: Cell,
+        bytes: u32,
+        cleared: bool,
+    },
     /// `register := 0`, which counts as never set
-    UnsetRegister { register: Register },
+    UnsetRegister {
+        register: Register,
+    },
     /// `top of stack := offset[frame]`
-    Top { offset: i32 },
+    Top {
+        offset: i32,
+    },
     /// A fault unless `low <= value <= high`.
-    CheckBetween { violation: Violation, value: Register, low: Register, high: Register },
+    CheckBetween {
+        violation: Violation,
+        value: Register,
+        low: Register,
+        high: Register,
+    },
     /// A fault unless `0 <= value < limit`.
-    CheckBelow { violation: Violation, value: Register, limit: Register },
+    CheckBelow {
+        violation: Violation,
+        value: Register,
+        limit: Register,
+    },
     /// A fault if `value` is zero.
-    CheckNonZero { violation: Violation, value: Register },
+    CheckNonZero {
+        violation: Violation,
+        value: Register,
+    },
     /// A fault if `value` is infinite or not a number.
-    CheckFinite { ty: Type, value: Register },
-    Jump { target: Pc },
+    CheckFinite {
+        ty: Type,
+        value: Register,
+    },
+    Jump {
+        target: Pc,
+    },
     /// Jumps if the comparison holds, or with `unless` if it does not.
-    Branch { comparison: Comparison, unless: bool, ty: Type, left: Register, right: Register, target: Pc },
+    Branch {
+        comparison: Comparison,
+        unless: bool,
+        ty: Type,
+        left: Register,
+        right: Register,
+        target: Pc,
+    },
     /// `return address := next instruction`, and jumps; a fault unless the stack has room for `reach` bytes.
-    Call { target: Pc, reach: u32 },
+    Call {
+        target: Pc,
+        reach: u32,
+    },
     /// Likewise, to the routine whose address is in `code`.
-    CallIndirect { code: Register },
+    CallIndirect {
+        code: Register,
+    },
     /// Jumps to the return address.
     Return,
     /// Runs the entry of the code's table of primitive calls.
-    Primitive { call: u32 },
+    Primitive {
+        call: u32,
+    },
     Halt,
 }
 

@@ -49,7 +49,10 @@ impl Survey<'_> {
             Location::Register(register) => Place::Register { register: self.code.register_name(register) },
             Location::Memory(Cell { base, offset }) => {
                 let unit = self.code.compiled.addressing().unit.bytes() as i64;
-                Place::Memory { base: self.code.register_name(base), offset: i64::from(offset).div_euclid(unit) }
+                Place::Memory {
+                    base: self.code.register_name(base),
+                    offset: i64::from(offset).div_euclid(unit),
+                }
             }
         }
     }
@@ -57,35 +60,60 @@ impl Survey<'_> {
     /// `None` for a variable in code that can never run.
     fn location(&self, variable: VariableId) -> Option<Location> {
         let compiled = self.code.compiled;
-        self.code.location(self.functions[compiled.tree.variables[variable].owner]?, compiled.lowered.variables[variable]?)
+        self.code.location(
+            self.functions[compiled.tree.variables[variable].owner]?,
+            compiled.lowered.variables[variable]?,
+        )
     }
 
     fn routine(&self, id: RoutineId) -> Option<RoutineLayout> {
         let compiled = self.code.compiled;
-        let (routine, plan, table) = (&compiled.tree.routines[id], &compiled.plan.routines[id], &self.code.frames[self.functions[id]?]);
+        let (routine, plan, table) = (
+            &compiled.tree.routines[id],
+            &compiled.plan.routines[id],
+            &self.code.frames[self.functions[id]?],
+        );
         let mut cells = Vec::new();
         let mut frame_bytes = 0;
         for (part, heights) in table.layout.parts() {
             let bytes = (heights.end - heights.start) as u64;
-            let in_callers_frame = heights.end <= table.layout.handed_over() && table.layout.heights(Part::OutgoingArguments).is_some();
+            let in_callers_frame = heights.end <= table.layout.handed_over()
+                && table.layout.heights(Part::OutgoingArguments).is_some();
             frame_bytes += match part {
                 Part::Locals if compiled.organisation().frame.size == FrameSize::Varying => plan.locals_bytes,
                 _ if part == Part::Arguments || in_callers_frame => 0,
                 _ => bytes,
             };
-            let (Some(role), Some(offset)) = (CellRole::of_part(part), table.layout.offset_of(part)) else { continue };
-            let cell = |name, bytes, cell| ControlCell { role, name, size: self.units(bytes), home: self.place(Location::Memory(cell)) };
+            let (Some(role), Some(offset)) = (CellRole::of_part(part), table.layout.offset_of(part)) else {
+                continue;
+            };
+            let cell = |name, bytes, cell| ControlCell {
+                role,
+                name,
+                size: self.units(bytes),
+                home: self.place(Location::Memory(cell)),
+            };
             match part {
                 Part::SavedRegisters => {
-                    cells.extend(table.saved.iter().map(|&(register, at)| cell(self.code.register_name(register), WORD, at)));
+                    cells.extend(
+                        table
+                            .saved
+                            .iter()
+                            .map(|&(register, at)| cell(self.code.register_name(register), WORD, at)),
+                    );
                 }
-                _ => cells.push(cell(String::new(), bytes, Cell { base: Register::FRAME, offset: offset as i32 })),
+                _ => cells.push(cell(
+                    String::new(),
+                    bytes,
+                    Cell { base: Register::FRAME, offset: offset as i32 },
+                )),
             }
         }
         let non_locals = plan.non_locals.iter().filter_map(|used| {
             let variable = &compiled.tree.variables[used.variable];
             let is_global = variable.owner == RoutineId::MAIN;
-            let hops = if is_global { 0 } else { plan.level.hops_to(compiled.plan.routines[variable.owner].level) };
+            let hops =
+                if is_global { 0 } else { plan.level.hops_to(compiled.plan.routines[variable.owner].level) };
             let mut home = self.place(self.location(used.variable)?);
             if let (Place::Memory { base, .. }, 1..) = (&mut home, hops) {
                 *base = match &compiled.organisation().registers.outer_frames {
@@ -115,12 +143,17 @@ impl Survey<'_> {
     fn variables(&self, routine: RoutineId) -> Vec<VariableLayout> {
         let plan = &self.code.compiled.plan.routines[routine];
         let arrivals = plan.arguments.arrivals.iter().copied().map(Some).chain(std::iter::repeat(None));
-        plan.variables.iter().zip(arrivals).filter_map(|(&variable, arrival)| self.variable(variable, arrival)).collect()
+        plan.variables
+            .iter()
+            .zip(arrivals)
+            .filter_map(|(&variable, arrival)| self.variable(variable, arrival))
+            .collect()
     }
 
     fn variable(&self, id: VariableId, arrival: Option<Arrival>) -> Option<VariableLayout> {
         let compiled = self.code.compiled;
-        let variable = Some(&compiled.tree.variables[id]).filter(|variable| variable.role != Role::Temporary)?;
+        let variable =
+            Some(&compiled.tree.variables[id]).filter(|variable| variable.role != Role::Temporary)?;
         let (location, escape) = (self.location(id)?, compiled.plan.variables[id].escape);
         let mut fields = Vec::new();
         if let (Location::Memory(cell), Mode::Value) = (location, variable.mode) {
@@ -150,14 +183,20 @@ impl Survey<'_> {
             if fields.len() == MOST_FIELDS {
                 return;
             }
-            let cell = Cell { offset: cell.offset.wrapping_add(layouts.field_offset(ty, position) as i32), ..cell };
+            let cell =
+                Cell { offset: cell.offset.wrapping_add(layouts.field_offset(ty, position) as i32), ..cell };
             if field.name.is_empty() {
                 self.add_fields(whole, field.ty, cell, fields);
                 continue;
             }
             let name = format!("{whole}.{}", field.name);
             let (size, home) = (self.units(layouts.bytes(field.ty)), self.place(Location::Memory(cell)));
-            fields.push(FieldLayout { name: name.clone(), type_name: types[field.ty].name.clone(), size, home });
+            fields.push(FieldLayout {
+                name: name.clone(),
+                type_name: types[field.ty].name.clone(),
+                size,
+                home,
+            });
             self.add_fields(&name, field.ty, cell, fields);
         }
     }

@@ -28,13 +28,19 @@ impl Display for Code<'_> {
                 let Event::Statement(span) = mark.event else { continue };
                 let line = compiled.sources.locate(span).line;
                 if shown_line.replace(line) != Some(line) {
-                    writeln!(f, "       ; {line}: {}", printable(compiled.sources.file_of(span).line_text(line).trim()))?;
+                    writeln!(
+                        f,
+                        "       ; {line}: {}",
+                        printable(compiled.sources.file_of(span).line_text(line).trim())
+                    )?;
                 }
             }
             let (mnemonic, operands) = self.instruction(*instruction);
             let text = format!("{pc:5}  {mnemonic:<9} {}", operands.join(", "));
             match remarks.next_if(|&&(at, _)| at == pc) {
-                Some((_, Remark::Variable(variable))) => writeln!(f, "{text:<42} ; {}", compiled.tree.variables[*variable].name)?,
+                Some((_, Remark::Variable(variable))) => {
+                    writeln!(f, "{text:<42} ; {}", compiled.tree.variables[*variable].name)?
+                }
                 Some((_, Remark::Role(role))) => writeln!(f, "{text:<42} ; {role}")?,
                 None => writeln!(f, "{}", text.trim_end())?,
             }
@@ -51,12 +57,16 @@ impl Code<'_> {
     }
 
     fn operand(&self, register: Register) -> String {
-        let Some(number) = register.0.checked_sub(FIRST_CONSTANT) else { return self.register_name(register) };
+        let Some(number) = register.0.checked_sub(FIRST_CONSTANT) else {
+            return self.register_name(register);
+        };
         match self.constants[usize::from(number)] {
             (Type::Ptr | Type::Ref, 0) => self.compiled.tree.notation.null.to_owned(),
             (Type::Ptr, address) => match self.map.shown(address) {
                 Some(shown) => self.compiled.addressing().show(shown),
-                None => format!("constants+{}", self.amount(address as i64 - self.map.constants_start() as i64)),
+                None => {
+                    format!("constants+{}", self.amount(address as i64 - self.map.constants_start() as i64))
+                }
             },
             (ty, bits) => Operand::Constant(ty, bits).to_string(),
         }
@@ -65,7 +75,9 @@ impl Code<'_> {
     fn instruction(&self, instruction: Instruction) -> (String, Vec<String>) {
         let r = |register: Register| self.operand(register);
         let at = |Cell { base, offset }: Cell| format!("{}[{}]", self.amount(i64::from(offset)), r(base));
-        let routine = |target: Pc| format!("{target} ({})", self.compiled.ir().functions[self.function_at(target)].name);
+        let routine = |target: Pc| {
+            format!("{target} ({})", self.compiled.ir().functions[self.function_at(target)].name)
+        };
         // Whole words need no mention, and in a machine of cells nothing is smaller.
         let counts_cells = self.compiled.addressing().unit.bytes() > 1;
         let sized = |name: &str, ty: Type| match ty.bytes() == 8 || counts_cells {
@@ -78,8 +90,12 @@ impl Code<'_> {
             Instruction::Set { to, value } => plain("move", vec![r(to), (value as i64).to_string()]),
             Instruction::Move { to, from } => plain("move", vec![r(to), r(from)]),
             Instruction::Unary { op, to, from, .. } => (op.to_string(), vec![r(to), r(from)]),
-            Instruction::Binary { op, to, left, right, .. } => (op.to_string(), vec![r(to), r(left), r(right)]),
-            Instruction::Compare { comparison, to, left, right, .. } => (comparison.to_string(), vec![r(to), r(left), r(right)]),
+            Instruction::Binary { op, to, left, right, .. } => {
+                (op.to_string(), vec![r(to), r(left), r(right)])
+            }
+            Instruction::Compare { comparison, to, left, right, .. } => {
+                (comparison.to_string(), vec![r(to), r(left), r(right)])
+            }
             Instruction::Address { to, cell } => plain("address", vec![r(to), at(cell)]),
             Instruction::Index { to, base, index, stride } => {
                 plain("index", vec![r(to), r(base), r(index), self.amount(i64::from(stride))])
@@ -88,15 +104,23 @@ impl Code<'_> {
             Instruction::Load { ty, to, cell } => (sized("load", ty), vec![r(to), at(cell)]),
             Instruction::LoadLink { to, cell } => plain("load", vec![r(to), at(cell)]),
             Instruction::Store { ty, from, cell } => (sized("store", ty), vec![r(from), at(cell)]),
-            Instruction::Copy { to, from, bytes } => plain("copy", vec![r(to), r(from), self.amount(i64::from(bytes))]),
-            Instruction::Unset { cell, bytes, .. } if counts_cells => plain("unset", vec![at(cell), bytes.div_ceil(8).to_string()]),
+            Instruction::Copy { to, from, bytes } => {
+                plain("copy", vec![r(to), r(from), self.amount(i64::from(bytes))])
+            }
+            Instruction::Unset { cell, bytes, .. } if counts_cells => {
+                plain("unset", vec![at(cell), bytes.div_ceil(8).to_string()])
+            }
             Instruction::Unset { cell, bytes, .. } => plain("unset", vec![at(cell), bytes.to_string()]),
             Instruction::UnsetRegister { register } => plain("unset", vec![r(register)]),
-            Instruction::Top { offset } => plain("address", vec![r(Register::TOP), at(Cell { base: Register::FRAME, offset })]),
+            Instruction::Top { offset } => {
+                plain("address", vec![r(Register::TOP), at(Cell { base: Register::FRAME, offset })])
+            }
             Instruction::CheckBetween { violation, value, low, high } => {
                 plain("check", vec![r(value), format!("{violation} {}..{}", r(low), r(high))])
             }
-            Instruction::CheckBelow { violation, value, limit } => plain("check", vec![r(value), format!("{violation} below {}", r(limit))]),
+            Instruction::CheckBelow { violation, value, limit } => {
+                plain("check", vec![r(value), format!("{violation} below {}", r(limit))])
+            }
             Instruction::CheckNonZero { value, .. } => plain("check", vec![r(value), "not zero".to_owned()]),
             Instruction::CheckFinite { value, .. } => plain("check", vec![r(value), "finite".to_owned()]),
             Instruction::Jump { target } => plain("jump", vec![target.to_string()]),

@@ -38,13 +38,16 @@ impl MemoryMap {
         let constants = compiled.ir().constants.values().map(|bytes| take(bytes.len() as u64)).collect();
         let workspace = take(WORKSPACE_BYTES);
         let mut hidden = SecondaryMap::new();
-        for (id, slot) in compiled.ir().slots.iter().filter(|&(id, slot)| slot.owner.is_none() && !is_variable(id)) {
+        for (id, slot) in
+            compiled.ir().slots.iter().filter(|&(id, slot)| slot.owner.is_none() && !is_variable(id))
+        {
             hidden[id] = Some(take(slot.bytes));
         }
         let statics = next.next_multiple_of(PAGE_BYTES);
         let memory = &compiled.organisation().memory;
         let origin = if memory.unit == Unit::Cell { statics } else { 0 };
-        let shared = statics + compiled.plan.static_bytes.next_multiple_of(WORD)..origin + memory.size * memory.unit.bytes();
+        let shared = statics + compiled.plan.static_bytes.next_multiple_of(WORD)
+            ..origin + memory.size * memory.unit.bytes();
         let (growth, unit_bytes) = (memory.stack_growth, memory.unit.bytes());
         MemoryMap { constants, workspace, hidden, statics, shared, growth, origin, unit_bytes }
     }
@@ -99,7 +102,9 @@ impl Memory {
     #[inline(always)]
     fn range(&self, address: Address, length: u64, lowest: Address) -> Result<Range<usize>, Fault> {
         match address.checked_add(length) {
-            Some(end) if address >= lowest && end <= self.bytes.len() as u64 => Ok(address as usize..end as usize),
+            Some(end) if address >= lowest && end <= self.bytes.len() as u64 => {
+                Ok(address as usize..end as usize)
+            }
             _ => Err(Fault::at_address(address)),
         }
     }
@@ -150,7 +155,13 @@ impl Memory {
     }
 
     #[inline(always)]
-    pub(crate) fn store<const TRACK: bool>(&mut self, ty: Type, address: Address, bits: u64, is_set: bool) -> Result<(), Fault> {
+    pub(crate) fn store<const TRACK: bool>(
+        &mut self,
+        ty: Type,
+        address: Address,
+        bits: u64,
+        is_set: bool,
+    ) -> Result<(), Fault> {
         match ty.bytes() {
             8 => self.store_bytes::<8, TRACK>(address, bits, is_set),
             4 => self.store_bytes::<4, TRACK>(address, bits, is_set),
@@ -160,7 +171,12 @@ impl Memory {
     }
 
     #[inline(always)]
-    fn store_bytes<const N: usize, const TRACK: bool>(&mut self, address: Address, bits: u64, is_set: bool) -> Result<(), Fault> {
+    fn store_bytes<const N: usize, const TRACK: bool>(
+        &mut self,
+        address: Address,
+        bits: u64,
+        is_set: bool,
+    ) -> Result<(), Fault> {
         let range = self.range(address, N as u64, self.writable_from)?;
         if TRACK {
             self.mark(range.clone(), is_set);

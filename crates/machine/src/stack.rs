@@ -57,8 +57,18 @@ impl<'a> Walk<'a> {
     /// `point` is where the newest activation stands.
     pub(crate) fn new(state: &State<'a>, point: &'a Point) -> Walk<'a> {
         let function = state.code.compiled.ir().sites[point.site].function;
-        let newest = Activation { function, point, frame: state.registers[Register::FRAME.index()], is_waiting: false };
-        Walk { newest, current: None, static_base: state.registers[Register::STATIC_BASE.index()], saved: Vec::new() }
+        let newest = Activation {
+            function,
+            point,
+            frame: state.registers[Register::FRAME.index()],
+            is_waiting: false,
+        };
+        Walk {
+            newest,
+            current: None,
+            static_base: state.registers[Register::STATIC_BASE.index()],
+            saved: Vec::new(),
+        }
     }
 
     /// `None` after the main program, or where a stray store has broken the chain.
@@ -72,8 +82,9 @@ impl<'a> Walk<'a> {
         };
         let call = code.pc_of(word(Part::ReturnAddress)?)?.checked_sub(1)?;
         let point = code.point_at(call);
-        let frame = word(Part::DynamicLink)
-            .unwrap_or(callee.frame.wrapping_add_signed(growth.along(table.layout.handed_over() - point.top)));
+        let frame = word(Part::DynamicLink).unwrap_or(
+            callee.frame.wrapping_add_signed(growth.along(table.layout.handed_over() - point.top)),
+        );
         let is_older = growth.along(callee.frame.wrapping_sub(frame) as i64) > 0;
         if !is_older && code.function_at(call) != FunctionId::MAIN {
             return None;
@@ -82,7 +93,12 @@ impl<'a> Walk<'a> {
             self.saved.retain(|&(known, _)| known != register);
             self.saved.push((register, self.address(callee, cell)));
         }
-        Some(*self.current.insert(Activation { function: code.function_at(call), point, frame, is_waiting: true }))
+        Some(*self.current.insert(Activation {
+            function: code.function_at(call),
+            point,
+            frame,
+            is_waiting: true,
+        }))
     }
 
     pub(crate) fn address(&self, activation: Activation, cell: Cell) -> Address {
@@ -95,9 +111,12 @@ impl<'a> Walk<'a> {
         Some(match code.location(activation.function, local)? {
             Location::Memory(cell) => Spot::Memory(self.address(activation, cell)),
             Location::Register(register) => {
-                let by_callee = self.saved.iter().find(|&&(known, _)| known == register).map(|&(_, address)| address);
+                let by_callee =
+                    self.saved.iter().find(|&&(known, _)| known == register).map(|&(_, address)| address);
                 let by_itself = activation.point.saved.iter().find(|&&(reg, _)| Local::Reg(reg) == local);
-                let by_itself = by_itself.filter(|_| activation.is_waiting).map(|&(_, cell)| self.address(activation, cell));
+                let by_itself = by_itself
+                    .filter(|_| activation.is_waiting)
+                    .map(|&(_, cell)| self.address(activation, cell));
                 by_callee.or(by_itself).map_or(Spot::Register(register), Spot::Memory)
             }
         })

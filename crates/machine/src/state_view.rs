@@ -5,7 +5,9 @@ use uplevel_hir::{Mode, Role, RoutineId, TypeKind, VariableId};
 use uplevel_lir::{FunctionId, HEADER_BYTES, Header, Local, Type};
 use uplevel_lower::scalar_type;
 use uplevel_runtime::Address;
-use uplevel_snapshot::{self as snapshot, Cell, CellRole, Event, Frame, Inspect, Reader, Snapshot, UNSET, Variable};
+use uplevel_snapshot::{
+    self as snapshot, Cell, CellRole, Event, Frame, Inspect, Reader, Snapshot, UNSET, Variable,
+};
 use uplevel_storage::{FrameSize, Globals, Part, WORD};
 
 use crate::code::{Code, Location, Point};
@@ -95,9 +97,11 @@ impl<'v, 'a> View<'v, 'a> {
         // Each older frame is decoded before the newer ones, in whose cells its registers are saved.
         let mut saved = FxHashMap::default();
         let main = main.map(|main| self.frame(&main, 0, &mut saved));
-        let frames: Vec<Frame> = found.iter().rev().map(|found| self.frame(found, calls - found.age, &mut saved)).collect();
+        let frames: Vec<Frame> =
+            found.iter().rev().map(|found| self.frame(found, calls - found.age, &mut saved)).collect();
         let (globals, main_cells) = main.map(|main| (main.variables, main.cells)).unwrap_or_default();
-        let in_statics = |cell: &Cell| self.state.shown(self.code.map.shared.start).is_some_and(|end| cell.address < end);
+        let in_statics =
+            |cell: &Cell| self.state.shown(self.code.map.shared.start).is_some_and(|end| cell.address < end);
         let (static_cells, main_cells) = main_cells.into_iter().partition(in_statics);
 
         let (heap, omitted_blocks) = heap_view::blocks(self.machine, &self.reader, roots);
@@ -144,8 +148,10 @@ impl<'v, 'a> View<'v, 'a> {
         for age in 0..depth {
             let activation = walk.next(state).expect("the first walk came this far");
             if age < KEPT_FRAMES as u64 || depth - age <= KEPT_FRAMES as u64 + 1 {
-                let in_scope = code.compiled.ir().locals(code.compiled.ir().sites[activation.point.site].scope);
-                let mut locals: Vec<_> = in_scope.filter_map(|local| Some((local, walk.spot(code, activation, local)?))).collect();
+                let in_scope =
+                    code.compiled.ir().locals(code.compiled.ir().sites[activation.point.site].scope);
+                let mut locals: Vec<_> =
+                    in_scope.filter_map(|local| Some((local, walk.spot(code, activation, local)?))).collect();
                 locals.reverse();
                 found.push(Found { activation, age, locals, end });
             }
@@ -175,16 +181,24 @@ impl<'v, 'a> View<'v, 'a> {
                     let (variable, own_cells) = self.variable(activation, id, local, spot);
                     match (&variable.register, spot) {
                         (Some(register), Spot::Memory(address)) => {
-                            let name = format!("{register} ({} of {})", variable.name, compiled.tree.routines[routine].name);
+                            let name = format!(
+                                "{register} ({} of {})",
+                                variable.name, compiled.tree.routines[routine].name
+                            );
                             let content = (variable.value.clone(), variable.points_to);
-                            saved.insert(address, self.reader.cell(address, WORD, CellRole::SavedRegister, &name, content));
+                            saved.insert(
+                                address,
+                                self.reader.cell(address, WORD, CellRole::SavedRegister, &name, content),
+                            );
                         }
                         _ => cells.extend(own_cells),
                     }
-                    variables.extend((compiled.tree.variables[id].role != Role::Temporary).then_some(variable));
+                    variables
+                        .extend((compiled.tree.variables[id].role != Role::Temporary).then_some(variable));
                 }
                 (None, Local::Slot(slot), Spot::Memory(address)) => {
-                    let ty = compiled.lowered.temporaries[slot].expect("a slot in scope is a variable or a temporary");
+                    let ty = compiled.lowered.temporaries[slot]
+                        .expect("a slot in scope is a variable or a temporary");
                     cells.extend(self.reader.cells(address, ty, CellRole::Temporary, ""));
                 }
                 _ => {}
@@ -194,7 +208,9 @@ impl<'v, 'a> View<'v, 'a> {
         self.add_control_cells(activation, saved, &mut cells);
         self.fill_gaps(self.start_of(activation), found.end, &mut cells);
 
-        let shown_link = |part| self.link(activation.function, activation.frame, part).and_then(|link| self.state.shown(link));
+        let shown_link = |part| {
+            self.link(activation.function, activation.frame, part).and_then(|link| self.state.shown(link))
+        };
         Frame {
             routine: compiled.tree.routines[routine].name.clone(),
             depth,
@@ -212,12 +228,14 @@ impl<'v, 'a> View<'v, 'a> {
     fn value(&self, id: VariableId, spot: Spot) -> (String, Option<u64>) {
         let tree = self.code.compiled.tree;
         let variable = &tree.variables[id];
-        let bits = |ty: Type| Some(spot.read(self.state, ty)).filter(|&(_, is_set)| is_set).map(|(bits, _)| bits);
+        let bits =
+            |ty: Type| Some(spot.read(self.state, ty)).filter(|&(_, is_set)| is_set).map(|(bits, _)| bits);
         match (variable.mode, scalar_type(&tree.types[variable.ty]), spot) {
             (Mode::Reference, ..) => {
                 let pointer = self.reader.pointer(bits(Type::Ptr));
                 let is_open = matches!(tree.types[variable.ty].kind, TypeKind::OpenArray { .. });
-                let target = bits(Type::Ptr).filter(|_| !is_open).map(|target| self.reader.text(target, variable.ty));
+                let target =
+                    bits(Type::Ptr).filter(|_| !is_open).map(|target| self.reader.text(target, variable.ty));
                 (target.unwrap_or(pointer.0), pointer.1)
             }
             (_, Some(ty), _) => self.reader.scalar(bits(ty), variable.ty),
@@ -226,7 +244,13 @@ impl<'v, 'a> View<'v, 'a> {
         }
     }
 
-    fn variable(&self, activation: Activation, id: VariableId, local: Local, spot: Spot) -> (Variable, Vec<Cell>) {
+    fn variable(
+        &self,
+        activation: Activation,
+        id: VariableId,
+        local: Local,
+        spot: Spot,
+    ) -> (Variable, Vec<Cell>) {
         let compiled = self.code.compiled;
         let declared = &compiled.tree.variables[id];
         let registers = &compiled.ir().functions[activation.function].registers;
@@ -235,7 +259,8 @@ impl<'v, 'a> View<'v, 'a> {
         let address = if let Spot::Memory(address) = spot { Some(address) } else { None };
         let variable = Variable { value, points_to, ..self.unset_variable(activation.function, id, address) };
         let cells = address.map_or(Vec::new(), |address| {
-            let cell = |content| vec![self.reader.cell(address, WORD, variable.role, &variable.name, content)];
+            let cell =
+                |content| vec![self.reader.cell(address, WORD, variable.role, &variable.name, content)];
             match declared.mode {
                 _ if is_dead => cell((DEAD.to_owned(), None)),
                 Mode::Reference => cell(self.reader.pointer(self.state.bits(address, WORD))),
@@ -248,10 +273,11 @@ impl<'v, 'a> View<'v, 'a> {
     fn unset_variable(&self, function: FunctionId, id: VariableId, address: Option<Address>) -> Variable {
         let compiled = self.code.compiled;
         let declared = &compiled.tree.variables[id];
-        let register = match compiled.lowered.variables[id].and_then(|local| self.code.location(function, local)) {
-            Some(Location::Register(register)) => Some(self.code.register_name(register)),
-            _ => None,
-        };
+        let register =
+            match compiled.lowered.variables[id].and_then(|local| self.code.location(function, local)) {
+                Some(Location::Register(register)) => Some(self.code.register_name(register)),
+                _ => None,
+            };
         Variable {
             name: declared.name.clone(),
             role: CellRole::of_variable(declared.role, declared.owner == RoutineId::MAIN),
@@ -263,7 +289,13 @@ impl<'v, 'a> View<'v, 'a> {
     }
 
     /// A frame of fixed size already holds the variables that an open block has still to declare.
-    fn add_undeclared(&self, found: &Found, routine: RoutineId, variables: &mut Vec<Variable>, cells: &mut Vec<Cell>) {
+    fn add_undeclared(
+        &self,
+        found: &Found,
+        routine: RoutineId,
+        variables: &mut Vec<Variable>,
+        cells: &mut Vec<Cell>,
+    ) {
         let (compiled, activation) = (self.code.compiled, found.activation);
         if compiled.organisation().frame.size != FrameSize::Fixed {
             return;
@@ -275,27 +307,45 @@ impl<'v, 'a> View<'v, 'a> {
             let declared = &compiled.tree.variables[id];
             let is_ahead = compiled.plan.variables[id].block.is_some_and(|block| block.contains(here));
             let local = compiled.lowered.variables[id].filter(|local| is_ahead && !in_scope.contains(local));
-            let Some(location) = local.and_then(|local| self.code.location(activation.function, local)) else { continue };
+            let Some(location) = local.and_then(|local| self.code.location(activation.function, local))
+            else {
+                continue;
+            };
             if declared.role == Role::Temporary {
                 continue;
             }
-            let address = if let Location::Memory(cell) = location { Some(walk.address(activation, cell)) } else { None };
+            let address = if let Location::Memory(cell) = location {
+                Some(walk.address(activation, cell))
+            } else {
+                None
+            };
             let variable = self.unset_variable(activation.function, id, address);
             let bytes = compiled.plan.layouts.of_variable(compiled.tree, id).0;
             let unset = (UNSET.to_owned(), None);
-            cells.extend(address.map(|address| self.reader.cell(address, bytes, variable.role, &variable.name, unset)));
+            cells.extend(
+                address.map(|address| self.reader.cell(address, bytes, variable.role, &variable.name, unset)),
+            );
             variables.push(variable);
         }
     }
 
-    fn add_control_cells(&self, activation: Activation, saved: &mut FxHashMap<Address, Cell>, cells: &mut Vec<Cell>) {
+    fn add_control_cells(
+        &self,
+        activation: Activation,
+        saved: &mut FxHashMap<Address, Cell>,
+        cells: &mut Vec<Cell>,
+    ) {
         let (code, table) = (self.code, &self.code.frames[activation.function]);
         let at = |offset: i64| activation.frame.wrapping_add_signed(offset);
         for part in [Part::StaticLink, Part::DynamicLink, Part::ReturnAddress] {
-            let (Some(offset), Some(role)) = (table.layout.offset_of(part), CellRole::of_part(part)) else { continue };
+            let (Some(offset), Some(role)) = (table.layout.offset_of(part), CellRole::of_part(part)) else {
+                continue;
+            };
             let word = self.state.bits(at(offset), WORD);
             let content = match word.and_then(|word| code.pc_of(word)).filter(|&pc| pc > 0) {
-                Some(pc) => (format!("code {pc}, line {}", code.compiled.line(code.point_at(pc - 1).site)), None),
+                Some(pc) => {
+                    (format!("code {pc}, line {}", code.compiled.line(code.point_at(pc - 1).site)), None)
+                }
                 None => {
                     let target = word.and_then(|word| self.state.shown(word));
                     (target.map_or(UNSET.to_owned(), |target| self.reader.addressing.show(target)), target)
@@ -306,8 +356,12 @@ impl<'v, 'a> View<'v, 'a> {
 
         let registers = &code.compiled.ir().functions[activation.function].registers;
         let pending = activation.point.saved.iter().filter(|_| activation.is_waiting);
-        let pending = pending.map(|&(reg, cell)| (cell, CellRole::Temporary, String::new(), Some(registers[reg])));
-        let kept = table.saved.iter().map(|&(register, cell)| (cell, CellRole::SavedRegister, code.register_name(register), None));
+        let pending =
+            pending.map(|&(reg, cell)| (cell, CellRole::Temporary, String::new(), Some(registers[reg])));
+        let kept = table
+            .saved
+            .iter()
+            .map(|&(register, cell)| (cell, CellRole::SavedRegister, code.register_name(register), None));
         for (cell, role, name, ty) in pending.chain(kept) {
             let address = at(i64::from(cell.offset));
             let content = match (ty, self.state.bits(address, WORD)) {
@@ -318,25 +372,41 @@ impl<'v, 'a> View<'v, 'a> {
                 (Some(ty), Some(bits)) if ty.is_float() => (format!("{:?}", ty.to_float(bits)), None),
                 (Some(_), Some(bits)) => ((bits as i64).to_string(), None),
             };
-            cells.push(saved.remove(&address).unwrap_or_else(|| self.reader.cell(address, WORD, role, &name, content)));
+            cells.push(
+                saved
+                    .remove(&address)
+                    .unwrap_or_else(|| self.reader.cell(address, WORD, role, &name, content)),
+            );
         }
     }
 
     /// Sorts the cells, and adds one for each stretch of whole words between two edges that nothing uses now.
     fn fill_gaps(&self, edge: Address, other_edge: Address, cells: &mut Vec<Cell>) {
         cells.sort_by_key(|cell| cell.address);
-        let (Some(low), Some(high)) = (self.state.shown(edge.min(other_edge)), self.state.shown(edge.max(other_edge))) else {
+        let (Some(low), Some(high)) =
+            (self.state.shown(edge.min(other_edge)), self.state.shown(edge.max(other_edge)))
+        else {
             return;
         };
         let word = WORD / self.reader.addressing.unit.bytes();
-        let taken = cells.iter().filter(|cell| cell.address >= low).map(|cell| (cell.address, cell.address + cell.size));
+        let taken = cells
+            .iter()
+            .filter(|cell| cell.address >= low)
+            .map(|cell| (cell.address, cell.address + cell.size));
         let mut gaps = Vec::new();
         let mut free = low;
         for (start, end) in taken.chain([(high, high)]) {
             let (address, until) = (free.next_multiple_of(word), start.min(high) / word * word);
             if address < until {
                 let (name, value) = Default::default();
-                gaps.push(Cell { address, size: until - address, role: CellRole::Unused, name, value, points_to: None });
+                gaps.push(Cell {
+                    address,
+                    size: until - address,
+                    role: CellRole::Unused,
+                    name,
+                    value,
+                    points_to: None,
+                });
             }
             free = free.max(end);
         }
@@ -348,17 +418,23 @@ impl<'v, 'a> View<'v, 'a> {
         let (code, compiled) = (self.code, self.code.compiled);
         let organisation = compiled.organisation();
         let has_statics = organisation.memory.globals == Globals::MainFrame || compiled.plan.static_bytes > 0;
-        let pointers = [Register::STATIC_BASE, Register::FRAME, Register::TOP].into_iter().skip(usize::from(!has_statics));
-        let mut registers: Vec<(String, Address)> =
-            pointers.map(|register| (code.register_name(register), self.state.registers[register.index()])).collect();
+        let pointers = [Register::STATIC_BASE, Register::FRAME, Register::TOP]
+            .into_iter()
+            .skip(usize::from(!has_statics));
+        let mut registers: Vec<(String, Address)> = pointers
+            .map(|register| (code.register_name(register), self.state.registers[register.index()]))
+            .collect();
 
         // The outer frames are not stored in registers, but found along the static links as they are needed.
         if let (Some(prefix), Some(newest)) = (&organisation.registers.outer_frames, newest) {
             let mut routine = compiled.lowered.routines[compiled.ir().sites[self.point.site].function];
             let mut frame = Some(self.state.registers[Register::FRAME.index()]);
             for hops in 1..newest.level {
-                let function = compiled.lowered.routines.iter().find(|&(_, &known)| known == routine).map(|(id, _)| id);
-                frame = frame.zip(function).and_then(|(frame, function)| self.link(function, frame, Part::StaticLink));
+                let function =
+                    compiled.lowered.routines.iter().find(|&(_, &known)| known == routine).map(|(id, _)| id);
+                frame = frame
+                    .zip(function)
+                    .and_then(|(frame, function)| self.link(function, frame, Part::StaticLink));
                 registers.extend(frame.map(|frame| (format!("{prefix}{hops}"), frame)));
                 routine = compiled.tree.routines[routine].parent.unwrap_or(RoutineId::MAIN);
             }

@@ -37,15 +37,24 @@ enum Unfinished {
 }
 
 /// The program reads `input`, and its output goes into the snapshots.
-pub fn take_snapshots(code: &Code, moment: &Moment, input: impl Read, settings: Settings, max_steps: u64) -> Result<Series, Missed> {
+pub fn take_snapshots(
+    code: &Code,
+    moment: &Moment,
+    input: impl Read,
+    settings: Settings,
+    max_steps: u64,
+) -> Result<Series, Missed> {
     let compiled = code.compiled;
-    let mut finder = Finder::new(moment, compiled.tree, compiled.sources).map_err(|error| Missed::Never(error.into(), None))?;
-    let mut watcher = Watcher { code, host: CapturingHost::new(input), settings, max_steps, snapshots: Vec::new() };
+    let mut finder = Finder::new(moment, compiled.tree, compiled.sources)
+        .map_err(|error| Missed::Never(error.into(), None))?;
+    let mut watcher =
+        Watcher { code, host: CapturingHost::new(input), settings, max_steps, snapshots: Vec::new() };
     let mut unfinished = watcher.run(&mut finder)?;
     if let Some(second) = finder.second_run() {
         finder = second;
         watcher.host.rewind();
-        unfinished = unfinished.filter(|how| matches!(how, Unfinished::OutOfSteps)).or(watcher.run(&mut finder)?);
+        unfinished =
+            unfinished.filter(|how| matches!(how, Unfinished::OutOfSteps)).or(watcher.run(&mut finder)?);
     }
 
     let (how, fault) = match unfinished {
@@ -56,8 +65,12 @@ pub fn take_snapshots(code: &Code, moment: &Moment, input: impl Read, settings: 
         }
         Some(Unfinished::Ended(Ending::Exit(_))) => ("the program ends".to_owned(), None),
         Some(Unfinished::Ended(fault)) => ("the program stops with a fault".to_owned(), Some(fault)),
-        Some(Unfinished::OutOfSteps) => (format!("the run is given up after {max_steps} steps (see `--max-steps`)"), None),
-        Some(Unfinished::SeriesTooLong) => (format!("the series is cut off after {LONGEST_SERIES} pictures"), None),
+        Some(Unfinished::OutOfSteps) => {
+            (format!("the run is given up after {max_steps} steps (see `--max-steps`)"), None)
+        }
+        Some(Unfinished::SeriesTooLong) => {
+            (format!("the series is cut off after {LONGEST_SERIES} pictures"), None)
+        }
     };
     if watcher.snapshots.is_empty() {
         return Err(Missed::Never(finder.never_came(&how).into(), fault));
@@ -86,10 +99,14 @@ impl<'a, R: Read> Watcher<'a, R> {
         let mut machine = Machine::new(code, self.settings, true).map_err(Missed::Host)?;
         let stop = loop {
             let pc = machine.state.pc;
-            for mark in code.marks[first_marks[pc as usize] as usize..].iter().take_while(|mark| mark.pc == pc) {
+            for mark in
+                code.marks[first_marks[pc as usize] as usize..].iter().take_while(|mark| mark.pc == pc)
+            {
                 let point = &code.points[mark.point];
                 if let Some(caption) = finder.observe(mark.event, || View::new(&machine, point).arguments()) {
-                    self.take(&mut machine, |machine| View::new(machine, point).snapshot(caption, Some(mark.event)));
+                    self.take(&mut machine, |machine| {
+                        View::new(machine, point).snapshot(caption, Some(mark.event))
+                    });
                     if !finder.is_series() {
                         return Ok(None);
                     } else if self.snapshots.len() == LONGEST_SERIES {
@@ -101,7 +118,9 @@ impl<'a, R: Read> Watcher<'a, R> {
                 return Ok(Some(Unfinished::OutOfSteps));
             }
             let mask = if finder.wants_everything() { ANY_EVENT } else { WATCHED_EVENT };
-            if let Err(stop) = machine.advance::<true>(&mut self.host, &Breaks { flags: &flags, mask, last_step: self.max_steps }) {
+            if let Err(stop) = machine
+                .advance::<true>(&mut self.host, &Breaks { flags: &flags, mask, last_step: self.max_steps })
+            {
                 break stop;
             }
         };
@@ -110,7 +129,9 @@ impl<'a, R: Read> Watcher<'a, R> {
             Stop::Fault(fault) if finder.wants_stop(true) => {
                 format!("runtime error: {}", fault.describe(code.compiled.tree.notation.null))
             }
-            Stop::Exit(status) if finder.wants_stop(false) => format!("the program is about to end with status {status}"),
+            Stop::Exit(status) if finder.wants_stop(false) => {
+                format!("the program is about to end with status {status}")
+            }
             _ => return Ok(Some(Unfinished::Ended(machine.end(stop, &mut self.host)))),
         };
         let point = code.point_at(machine.state.pc);

@@ -24,7 +24,8 @@ struct Reference {
 pub fn compile(program: &Program) -> Image<'_> {
     let mut text = GATE_JUMP.to_vec();
     text.resize(GATE_BYTES, 0);
-    let constants: PrimaryMap<ConstantId, usize> = program.constants.values().map(|c| append(&mut text, c, 8)).collect();
+    let constants: PrimaryMap<ConstantId, usize> =
+        program.constants.values().map(|c| append(&mut text, c, 8)).collect();
     let mut image = Image {
         program,
         text,
@@ -86,13 +87,21 @@ fn append(text: &mut Vec<u8>, bytes: &[u8], align: usize) -> usize {
 }
 
 /// Returns where the function starts.
-fn add_function(image: &mut Image, id: FunctionId, context: &Context, references: &mut Vec<Reference>) -> usize {
+fn add_function(
+    image: &mut Image,
+    id: FunctionId,
+    context: &Context,
+    references: &mut Vec<Reference>,
+) -> usize {
     let buffer = &context.compiled_code().expect("the function was compiled").buffer;
     let start = append(&mut image.text, buffer.data(), 32);
     let place = |offset: u32| start as u32 + offset;
 
     references.extend(buffer.relocs().iter().map(|reloc| match (&reloc.target, reloc.kind) {
-        (FinalizedRelocTarget::ExternalName(ExternalName::User(name)), Reloc::X86PCRel4 | Reloc::X86CallPCRel4) => {
+        (
+            FinalizedRelocTarget::ExternalName(ExternalName::User(name)),
+            Reloc::X86PCRel4 | Reloc::X86CallPCRel4,
+        ) => {
             let target = Symbol::named(&context.func.params.user_named_funcs()[*name]);
             Reference { at: place(reloc.offset) as usize, target, addend: reloc.addend }
         }
@@ -104,17 +113,22 @@ fn add_function(image: &mut Image, id: FunctionId, context: &Context, references
     }));
 
     let located = buffer.get_srclocs_sorted().iter().filter(|code| !code.loc.is_default());
-    image.sites.extend(located.map(|code| (place(code.start)..place(code.end), SiteId::from_u32(code.loc.bits()))));
+    image
+        .sites
+        .extend(located.map(|code| (place(code.start)..place(code.end), SiteId::from_u32(code.loc.bits()))));
 
-    image.stack_maps.extend(buffer.user_stack_maps().iter().map(|(return_address, frame_bytes, map)| StackMap {
-        return_address: place(*return_address),
-        offsets: map.entries().map(|(_, offset)| offset as i32 - *frame_bytes as i32).collect(),
+    image.stack_maps.extend(buffer.user_stack_maps().iter().map(|(return_address, frame_bytes, map)| {
+        StackMap {
+            return_address: place(*return_address),
+            offsets: map.entries().map(|(_, offset)| offset as i32 - *frame_bytes as i32).collect(),
+        }
     }));
 
     let frame = buffer.frame_layout().expect("x86-64 frames have a layout");
     image.largest_frame = image.largest_frame.max(u64::from(frame.frame_to_fp_offset));
     if let Some(area) = context.func.sized_stack_slots.keys().next() {
-        image.area_offsets[id] = i64::from(frame.stackslots[area].offset) - i64::from(frame.frame_to_fp_offset);
+        image.area_offsets[id] =
+            i64::from(frame.stackslots[area].offset) - i64::from(frame.frame_to_fp_offset);
     }
     start
 }

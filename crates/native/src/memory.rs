@@ -112,7 +112,8 @@ impl Memory for NativeEngine<'_> {
         unsafe fn ends<const N: usize>(to: *mut u8, from: *const u8, length: usize) {
             // SAFETY: both pieces lie inside the stretches, and both are read before either is written.
             unsafe {
-                let (head, tail) = (from.cast::<[u8; N]>().read(), from.add(length - N).cast::<[u8; N]>().read());
+                let (head, tail) =
+                    (from.cast::<[u8; N]>().read(), from.add(length - N).cast::<[u8; N]>().read());
                 to.cast::<[u8; N]>().write(head);
                 to.add(length - N).cast::<[u8; N]>().write(tail);
             }
@@ -148,12 +149,15 @@ impl Engine for NativeEngine<'_> {
         let mut next = self.top;
         while let Some(frame) = next {
             let temporaries = self.offset_of(frame.resumes_at).map_or(&[][..], |at| image.references_at(at));
-            let temporaries = temporaries.iter().map(|&offset| frame.pointer.wrapping_add_signed(i64::from(offset)));
-            let slots = self.site_of(frame).into_iter().flat_map(|site| image.program.root_slots(site)).map(|slot| {
-                let owner = image.program.slots[slot].owner;
-                let area = owner.map_or(data, |owner| frame.pointer.wrapping_add_signed(image.area_offsets[owner]));
-                area + image.slots.offsets[slot]
-            });
+            let temporaries =
+                temporaries.iter().map(|&offset| frame.pointer.wrapping_add_signed(i64::from(offset)));
+            let slots =
+                self.site_of(frame).into_iter().flat_map(|site| image.program.root_slots(site)).map(|slot| {
+                    let owner = image.program.slots[slot].owner;
+                    let area = owner
+                        .map_or(data, |owner| frame.pointer.wrapping_add_signed(image.area_offsets[owner]));
+                    area + image.slots.offsets[slot]
+                });
             for root in temporaries.chain(slots) {
                 let moved = update(self, self.word(root)?)?;
                 self.set_word(root, moved)?;

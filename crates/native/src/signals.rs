@@ -44,7 +44,8 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
         }
         return;
     };
-    let [instruction, frame] = [libc::REG_RIP, libc::REG_RBP].map(|register| registers[register as usize] as Address);
+    let [instruction, frame] =
+        [libc::REG_RIP, libc::REG_RBP].map(|register| registers[register as usize] as Address);
     session.engine.top.get_or_insert(Frame { resumes_at: instruction.wrapping_add(1), pointer: frame });
 
     // The program goes on in `report`, at the far end of its stack, where no frame that we need lies.

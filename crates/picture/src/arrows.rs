@@ -60,7 +60,8 @@ pub(crate) fn between(rows: &[&Row]) -> Vec<Arrow> {
             sources.entry((kind, to)).or_default().push(from);
         }
     }
-    let mut waiting: Vec<Arrow> = sources.into_iter().map(|((kind, to), from)| Arrow { kind, from, to, lane: 0 }).collect();
+    let mut waiting: Vec<Arrow> =
+        sources.into_iter().map(|((kind, to), from)| Arrow { kind, from, to, lane: 0 }).collect();
     waiting.sort_by_key(|arrow| (arrow.kind, arrow.rows().count()));
 
     let mut placed: Vec<Arrow> = Vec::new();
@@ -72,7 +73,9 @@ pub(crate) fn between(rows: &[&Row]) -> Vec<Arrow> {
             .filter(|other| other.rows().start() <= rows.end() && rows.start() <= other.rows().end())
             .map(|other| other.lane)
             .collect();
-        placed.extend((0..MOST_LANES).find(|lane| !in_the_way.contains(lane)).map(|lane| Arrow { lane, ..arrow }));
+        placed.extend(
+            (0..MOST_LANES).find(|lane| !in_the_way.contains(lane)).map(|lane| Arrow { lane, ..arrow }),
+        );
     }
     placed
 }

@@ -18,7 +18,8 @@ struct Entry {
 /// With `colour` the text holds ANSI styles.
 pub fn layout_text(layout: &Layout, colour: bool) -> String {
     let unit = layout.addressing.unit.name();
-    let mut text = format!("organisation {}: {}\noffsets and sizes count {unit}s\n", layout.organisation, layout.title);
+    let mut text =
+        format!("organisation {}: {}\noffsets and sizes count {unit}s\n", layout.organisation, layout.title);
     if !layout.globals.is_empty() {
         text += &format!("\n{}\n", styled("globals", BOLD, colour));
         text += &table(layout.globals.iter().map(variable_entry).collect(), Growth::Up, colour);
@@ -27,7 +28,10 @@ pub fn layout_text(layout: &Layout, colour: bool) -> String {
         let inside = routine.parent.as_ref().map_or(String::new(), |parent| format!(", inside {parent}"));
         let size = quantity(routine.frame_size, unit);
         let name = styled(&routine.name, BOLD, colour);
-        text += &format!("\n{name} (line {}): level {}{inside}, a frame of {size}\n", routine.line, routine.level);
+        text += &format!(
+            "\n{name} (line {}): level {}{inside}, a frame of {size}\n",
+            routine.line, routine.level
+        );
         text += &table(frame_entries(routine), layout.addressing.stack_growth, colour);
         for used in &routine.non_locals {
             text += &format!("  {}\n", reach(used));
@@ -38,7 +42,14 @@ pub fn layout_text(layout: &Layout, colour: bool) -> String {
 
 fn frame_entries(routine: &RoutineLayout) -> Vec<Entry> {
     let control = routine.cells.iter().map(|cell| {
-        let line = [cell.home.to_string(), cell.size.to_string(), role_name(cell.role).into(), cell.name.clone(), "".into(), "".into()];
+        let line = [
+            cell.home.to_string(),
+            cell.size.to_string(),
+            role_name(cell.role).into(),
+            cell.name.clone(),
+            "".into(),
+            "".into(),
+        ];
         Entry { home: cell.home.clone(), lines: vec![(role_style(cell.role), line)] }
     });
     routine.variables.iter().map(variable_entry).chain(control).collect()
@@ -47,13 +58,35 @@ fn frame_entries(routine: &RoutineLayout) -> Vec<Entry> {
 fn variable_entry(variable: &VariableLayout) -> Entry {
     let mut notes = Vec::new();
     notes.extend(variable.by_reference.then(|| "holds an address".to_owned()));
-    notes.extend(variable.arrives.iter().filter(|&arrival| *arrival != variable.home).map(|arrival| format!("arrives in {arrival}")));
+    notes.extend(
+        variable
+            .arrives
+            .iter()
+            .filter(|&arrival| *arrival != variable.home)
+            .map(|arrival| format!("arrives in {arrival}")),
+    );
     notes.extend(variable.why.iter().map(|why| format!("escapes: {} on line {}", why.cause, why.line)));
     let line = |home: &Place, size: u64, role: CellRole, name: &str, type_name: &str, notes: String| {
-        [home.to_string(), size.to_string(), role_name(role).into(), name.into(), shortened(type_name, LONGEST_TYPE), notes]
+        [
+            home.to_string(),
+            size.to_string(),
+            role_name(role).into(),
+            name.into(),
+            shortened(type_name, LONGEST_TYPE),
+            notes,
+        ]
     };
-    let whole = line(&variable.home, variable.size, variable.role, &variable.name, &variable.type_name, notes.join("; "));
-    let fields = variable.fields.iter().map(|field| line(&field.home, field.size, CellRole::Field, &field.name, &field.type_name, String::new()));
+    let whole = line(
+        &variable.home,
+        variable.size,
+        variable.role,
+        &variable.name,
+        &variable.type_name,
+        notes.join("; "),
+    );
+    let fields = variable.fields.iter().map(|field| {
+        line(&field.home, field.size, CellRole::Field, &field.name, &field.type_name, String::new())
+    });
     let lines = std::iter::once((role_style(variable.role), whole)).chain(fields.map(|field| (FAINT, field)));
     Entry { home: variable.home.clone(), lines: lines.collect() }
 }
@@ -73,7 +106,8 @@ fn table(mut entries: Vec<Entry>, growth: Growth, colour: bool) -> String {
         Place::Memory { base, offset } => Some((base.clone(), growth.along(*offset))),
     });
     let headings = (FAINT, HEADINGS.map(String::from));
-    let lines: Vec<_> = std::iter::once(headings).chain(entries.into_iter().flat_map(|entry| entry.lines)).collect();
+    let lines: Vec<_> =
+        std::iter::once(headings).chain(entries.into_iter().flat_map(|entry| entry.lines)).collect();
     let widths = column_widths(lines.iter().map(|(_, line)| line.each_ref().map(String::as_str)));
     let mut text = String::new();
     for (style, line) in &lines {

@@ -56,21 +56,30 @@ impl Scene {
         let builder = Builder { snapshot, addressing: snapshot.addressing };
         let zones = [builder.statics(), builder.stack(), builder.register_file(), builder.heap()];
         let zones = zones.into_iter().filter(|zone| !zone.groups.is_empty()).collect();
-        let title = format!("{}:{}: {} (step {})", snapshot.file, snapshot.line, snapshot.moment, snapshot.step);
+        let title =
+            format!("{}:{}: {} (step {})", snapshot.file, snapshot.line, snapshot.moment, snapshot.step);
         let source = shortened(&printable(snapshot.source.trim()), 2 * LONGEST_TEXT);
-        let mut scene = Scene { title: printable(&title), source, zones, arrows: Vec::new(), notes: Vec::new() };
+        let mut scene =
+            Scene { title: printable(&title), source, zones, arrows: Vec::new(), notes: Vec::new() };
 
         let mut elsewhere = Vec::new();
         for register in &snapshot.registers {
-            let mut rows = scene.zones.iter_mut().flat_map(|zone| &mut zone.groups).flat_map(|group| &mut group.rows);
+            let mut rows =
+                scene.zones.iter_mut().flat_map(|zone| &mut zone.groups).flat_map(|group| &mut group.rows);
             match rows.find(|row| row.addresses.contains(&register.address)) {
                 Some(row) => row.registers.push(register.name.clone()),
-                None => elsewhere.push(format!("{} = {}", register.name, snapshot.addressing.show(register.address))),
+                None => elsewhere.push(format!(
+                    "{} = {}",
+                    register.name,
+                    snapshot.addressing.show(register.address)
+                )),
             }
         }
         scene.arrows = arrows::between(&scene.rows().collect::<Vec<_>>());
         scene.notes.extend((!elsewhere.is_empty()).then(|| elsewhere.join(", ")));
-        scene.notes.extend(snapshot.result.as_ref().map(|result| format!("result: {}", shortened(result, 2 * LONGEST_TEXT))));
+        scene.notes.extend(
+            snapshot.result.as_ref().map(|result| format!("result: {}", shortened(result, 2 * LONGEST_TEXT))),
+        );
         scene.notes.extend(output_note(&snapshot.output));
         scene
     }
@@ -81,8 +90,12 @@ impl Scene {
 }
 
 fn output_note(output: &str) -> Vec<String> {
-    let mut lines: Vec<String> =
-        output.lines().rev().take(OUTPUT_LINES + 1).map(|line| format!("  {}", shortened(&printable(line), 2 * LONGEST_TEXT))).collect();
+    let mut lines: Vec<String> = output
+        .lines()
+        .rev()
+        .take(OUTPUT_LINES + 1)
+        .map(|line| format!("  {}", shortened(&printable(line), 2 * LONGEST_TEXT)))
+        .collect();
     if lines.len() > OUTPUT_LINES {
         lines[OUTPUT_LINES] = "  …".to_owned();
     }
@@ -142,13 +155,19 @@ impl Builder<'_> {
     }
 
     fn statics(&self) -> Zone {
-        Zone { title: "static data".into(), groups: Vec::from_iter(group("globals", self.rows(&self.snapshot.static_cells))) }
+        Zone {
+            title: "static data".into(),
+            groups: Vec::from_iter(group("globals", self.rows(&self.snapshot.static_cells))),
+        }
     }
 
     fn stack(&self) -> Zone {
         let Snapshot { main_cells, frames, omitted_frames, stack, .. } = self.snapshot;
         let holds_globals = main_cells.iter().any(|cell| cell.role == CellRole::Global);
-        let mut groups = Vec::from_iter(group(if holds_globals { "globals" } else { "main program" }, self.stack_rows(main_cells)));
+        let mut groups = Vec::from_iter(group(
+            if holds_globals { "globals" } else { "main program" },
+            self.stack_rows(main_cells),
+        ));
         let frame = |frame: &Frame| group(frame_label(frame), self.stack_rows(&frame.cells));
         if frames.len() <= MOST_FRAMES {
             groups.extend(frames.iter().filter_map(frame));
@@ -163,14 +182,23 @@ impl Builder<'_> {
 
         // A pointer to a boundary names the cell above it, so one end of the stack needs a row beyond it.
         let edge = |address: u64, name: &str| {
-            aside(Row { place: self.addressing.show(address), role_name: name.into(), addresses: address..address + 1, ..Row::default() })
+            aside(Row {
+                place: self.addressing.show(address),
+                role_name: name.into(),
+                addresses: address..address + 1,
+                ..Row::default()
+            })
         };
         match self.addressing.stack_growth {
             Growth::Up => groups.push(edge(stack.end, "free")),
             Growth::Down => groups.insert(0, edge(stack.end, "stack base")),
         }
         let direction = if self.addressing.stack_growth == Growth::Up { "higher" } else { "lower" };
-        let title = format!("stack ({}, in {}s, growing toward {direction} addresses)", self.snapshot.organisation, self.addressing.unit.name());
+        let title = format!(
+            "stack ({}, in {}s, growing toward {direction} addresses)",
+            self.snapshot.organisation,
+            self.addressing.unit.name()
+        );
         Zone { title, groups }
     }
 
@@ -190,8 +218,15 @@ impl Builder<'_> {
             };
             variables.iter().filter_map(row).collect()
         };
-        let of_frames = self.snapshot.frames.iter().filter_map(|frame| group(&frame.routine, rows(&frame.variables)));
-        Zone { title: "registers".into(), groups: group("main program", rows(&self.snapshot.globals)).into_iter().chain(of_frames).collect() }
+        let of_frames =
+            self.snapshot.frames.iter().filter_map(|frame| group(&frame.routine, rows(&frame.variables)));
+        Zone {
+            title: "registers".into(),
+            groups: group("main program", rows(&self.snapshot.globals))
+                .into_iter()
+                .chain(of_frames)
+                .collect(),
+        }
     }
 
     fn heap(&self) -> Zone {
@@ -227,13 +262,20 @@ impl Builder<'_> {
     fn block(&self, block: &Block) -> Group {
         let is_faded = block.state == BlockState::Garbage;
         let line = block.line.map_or(String::new(), |line| format!(", from line {line}"));
-        let label = format!("{}{}{line}", if is_faded { "garbage: " } else { "" }, shortened(&block.type_name, LONGEST_TEXT));
+        let label = format!(
+            "{}{}{line}",
+            if is_faded { "garbage: " } else { "" },
+            shortened(&block.type_name, LONGEST_TEXT)
+        );
         Group { label, is_faded, rows: self.rows(&block.cells) }
     }
 }
 
 fn fold(what: String, addresses: Range<u64>) -> Group {
-    Group { label: format!("{what} left out"), ..aside(Row { place: "⋮".into(), addresses, ..Row::default() }) }
+    Group {
+        label: format!("{what} left out"),
+        ..aside(Row { place: "⋮".into(), addresses, ..Row::default() })
+    }
 }
 
 fn frame_label(frame: &Frame) -> String {

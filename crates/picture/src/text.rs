@@ -35,9 +35,12 @@ pub fn paint_text(scene: &Scene, colour: bool) -> String {
         }
         lines.push(Line::Rule(['└', '┴', '┘']));
     }
-    let [left, right] = [Side::Left, Side::Right].map(|side| Margin::new(&scene.arrows, side, &line_of_row, lines.len()));
+    let [left, right] =
+        [Side::Left, Side::Right].map(|side| Margin::new(&scene.arrows, side, &line_of_row, lines.len()));
     let widths = column_widths(scene.rows().map(columns));
-    let registers = |row: &Row| if row.registers.is_empty() { String::new() } else { format!("◄─ {} ", row.registers.join(", ")) };
+    let registers = |row: &Row| {
+        if row.registers.is_empty() { String::new() } else { format!("◄─ {} ", row.registers.join(", ")) }
+    };
     let box_width = widths.iter().map(|width| width + 3).sum::<usize>() + 1;
     let register_width = scene.rows().map(|row| registers(row).width()).max().unwrap_or(0);
     let longest_title = scene.zones.iter().map(|zone| zone.title.width()).max().unwrap_or(0);
@@ -77,8 +80,10 @@ fn paint_row(row: &Row, group: &Group, widths: [usize; 4], colour: bool) -> Stri
     let style = if group.is_faded { FAINT } else { row.role.map_or(Style::new(), role_style) };
     let mut text = String::new();
     for (column, (content, width)) in columns(row).into_iter().zip(widths).enumerate() {
-        let (space, content) = (padding(content, width), styled(content, if column == 0 { FAINT } else { style }, colour));
-        text += &if column == 0 { format!("│ {space}{content} ") } else { format!("│ {content}{space} ") };
+        let (space, content) =
+            (padding(content, width), styled(content, if column == 0 { FAINT } else { style }, colour));
+        text +=
+            &if column == 0 { format!("│ {space}{content} ") } else { format!("│ {content}{space} ") };
     }
     text + "│"
 }
@@ -116,7 +121,12 @@ impl Margin {
     fn new(arrows: &[Arrow], side: Side, line_of_row: &[usize], lines: usize) -> Margin {
         let arrows = || arrows.iter().filter(|arrow| arrow.kind.side() == side);
         let lanes = arrows().map(|arrow| arrow.lane + 1).max().unwrap_or(0);
-        let mut margin = Margin { side, lanes, joints: vec![vec![Joint::default(); 2 * lanes]; lines], heads: vec![None; lines] };
+        let mut margin = Margin {
+            side,
+            lanes,
+            joints: vec![vec![Joint::default(); 2 * lanes]; lines],
+            heads: vec![None; lines],
+        };
         for arrow in arrows() {
             let (place, kind) = (2 * arrow.lane + 1, Some(arrow.kind));
             let (top, bottom) = (line_of_row[*arrow.rows().start()], line_of_row[*arrow.rows().end()]);

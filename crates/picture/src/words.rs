@@ -35,7 +35,9 @@ pub(crate) fn role_style(role: CellRole) -> Style {
         CellRole::ReturnAddress | CellRole::SavedRegister => AnsiColor::Blue.on_default(),
         CellRole::Argument | CellRole::Result | CellRole::DopeVector => AnsiColor::Green.on_default(),
         CellRole::Temporary | CellRole::OutgoingArguments | CellRole::Unused | CellRole::Header => FAINT,
-        CellRole::Global | CellRole::Local | CellRole::Constant | CellRole::Field | CellRole::Element => Style::new(),
+        CellRole::Global | CellRole::Local | CellRole::Constant | CellRole::Field | CellRole::Element => {
+            Style::new()
+        }
     }
 }
 

@@ -18,12 +18,23 @@ pub enum Stop {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// `low` and `high` are the bounds that `value` broke, if the check had any.
-    Check { violation: Violation, value: i64, low: i64, high: i64 },
+    Check {
+        violation: Violation,
+        value: i64,
+        low: i64,
+        high: i64,
+    },
     WildAddress(Address),
     StackExhausted,
-    HeapExhausted { wanted: u64, in_use: u64 },
+    HeapExhausted {
+        wanted: u64,
+        in_use: u64,
+    },
     /// A library routine refused its arguments. `code` is the language's own number for that, or 0.
-    Library { code: u32, message: Box<str> },
+    Library {
+        code: u32,
+        message: Box<str>,
+    },
 }
 
 impl Fault {
@@ -60,7 +71,9 @@ impl Fault {
             Fault::Check { violation, value, low, high } => match violation {
                 Violation::Null => write!(f, "this is {null}, so there is nothing behind it to use"),
                 Violation::ZeroDivisor => write!(f, "division by zero"),
-                Violation::Index if high < low => write!(f, "index {value} is out of bounds: the array is empty"),
+                Violation::Index if high < low => {
+                    write!(f, "index {value} is out of bounds: the array is empty")
+                }
                 Violation::Index => write!(f, "index {value} is outside the array's bounds {low}..{high}"),
                 Violation::Range => write!(f, "the value {value} is outside the range {low}..{high}"),
                 Violation::Overflow => write!(f, "overflow: the result {value} is outside {low}..{high}"),

@@ -42,7 +42,10 @@ pub(crate) fn close<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
 }
 
 /// The fault of a failed check; `violation` is its position in [`Violation::ALL`].
-pub(crate) fn failed_check<E: Engine>(_: &mut Context<E>, &[violation, value, low, high, ..]: &Arguments) -> Outcome {
+pub(crate) fn failed_check<E: Engine>(
+    _: &mut Context<E>,
+    &[violation, value, low, high, ..]: &Arguments,
+) -> Outcome {
     let violation = Violation::ALL[violation as usize];
     Err(Fault::Check { violation, value: value as i64, low: low as i64, high: high as i64 }.into())
 }

@@ -45,9 +45,21 @@ pub(crate) struct CopyingHeap {
 }
 
 impl CopyingHeap {
-    pub(crate) fn new(workspace: Address, shapes: Arc<PrimaryMap<ShapeId, Shape>>, settings: Settings) -> Self {
+    pub(crate) fn new(
+        workspace: Address,
+        shapes: Arc<PrimaryMap<ShapeId, Shape>>,
+        settings: Settings,
+    ) -> Self {
         let next_bytes = if settings.heap_bytes.is_some() { u64::MAX } else { FIRST_SPACE_BYTES };
-        CopyingHeap { workspace, shapes, settings, space: 0..0, distance: 0, next_bytes, counts: Default::default() }
+        CopyingHeap {
+            workspace,
+            shapes,
+            settings,
+            space: 0..0,
+            distance: 0,
+            next_bytes,
+            counts: Default::default(),
+        }
     }
 
     pub(crate) fn objects(&self, memory: &impl Memory) -> Range<Address> {
@@ -87,7 +99,12 @@ impl CopyingHeap {
 
     /// Collects, into larger spaces if need be, until `wanted` bytes are free. Returns the free pointer.
     #[inline(never)]
-    fn make_room(&mut self, engine: &mut impl Engine, wanted: u64, held: &mut [Address]) -> Result<Address, Fault> {
+    fn make_room(
+        &mut self,
+        engine: &mut impl Engine,
+        wanted: u64,
+        held: &mut [Address],
+    ) -> Result<Address, Fault> {
         let largest_space = (engine.heap_room().min(self.settings.heap_bytes.unwrap_or(u64::MAX)) / 2) & !7;
         loop {
             let roots = self.flip(engine, largest_space, held)?;
@@ -220,7 +237,10 @@ pub(crate) fn new_record<E: Engine>(cx: &mut Context<E>, &[shape, ..]: &Argument
     Ok(cx.runtime.heap.allocate(cx.engine, ShapeId::from_u32(shape as u32), 0, &mut [])?)
 }
 
-pub(crate) fn new_sequence<E: Engine>(cx: &mut Context<E>, &[shape, length, fill, ..]: &Arguments) -> Outcome {
+pub(crate) fn new_sequence<E: Engine>(
+    cx: &mut Context<E>,
+    &[shape, length, fill, ..]: &Arguments,
+) -> Outcome {
     let length = length as i64;
     let Ok(count) = u32::try_from(length) else {
         return Err(Fault::library(format!("an array cannot have {length} elements")).into());

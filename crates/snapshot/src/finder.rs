@@ -18,8 +18,15 @@ pub enum Event {
 }
 
 enum Target {
-    Statement { span: Span, time: u64 },
-    Activation { routines: Vec<RoutineId>, wanted: Activation, at_return: bool },
+    Statement {
+        span: Span,
+        time: u64,
+    },
+    Activation {
+        routines: Vec<RoutineId>,
+        wanted: Activation,
+        at_return: bool,
+    },
     /// Never reached: it notes which call goes deepest, for a second run to stop at.
     Survey,
     /// The call with this number; 0 is the main program.
@@ -51,8 +58,12 @@ impl<'a> Finder<'a> {
     /// Fails if the moment names something that the program does not have.
     pub fn new(moment: &Moment, program: &'a Program, sources: &'a Sources) -> Result<Self, Diagnostic> {
         let target = match moment {
-            Moment::Line { line, time } => Target::Statement { span: on_line(*line, program, sources)?, time: time.get() },
-            Moment::Mark { name, time } => Target::Statement { span: marked(name, program, sources)?, time: time.get() },
+            Moment::Line { line, time } => {
+                Target::Statement { span: on_line(*line, program, sources)?, time: time.get() }
+            }
+            Moment::Mark { name, time } => {
+                Target::Statement { span: marked(name, program, sources)?, time: time.get() }
+            }
             Moment::Entry(wanted) | Moment::Return(wanted) => {
                 let at_return = matches!(moment, Moment::Return(_));
                 Target::Activation { routines: named(wanted, program)?, wanted: wanted.clone(), at_return }
@@ -67,7 +78,17 @@ impl<'a> Finder<'a> {
 
     fn of(target: Target, program: &'a Program, sources: &'a Sources) -> Self {
         let (returning_from, pending, last_returned) = (None, None, None);
-        Finder { program, sources, target, seen: 0, depth: 0, returning_from, deepest: (0, 0), pending, last_returned }
+        Finder {
+            program,
+            sources,
+            target,
+            seen: 0,
+            depth: 0,
+            returning_from,
+            deepest: (0, 0),
+            pending,
+            last_returned,
+        }
     }
 
     /// The finder for a second run, where the first could only learn when the moment is.
@@ -106,7 +127,11 @@ impl<'a> Finder<'a> {
     /// The caption for a snapshot, if one is to be taken now. `arguments` gives the values of the parameters
     /// of the routine that was just entered.
     pub fn observe(&mut self, event: Event, arguments: impl FnOnce() -> Vec<String>) -> Option<String> {
-        let reached = if matches!(event, Event::Statement(_) | Event::Returning(_)) { self.pending.take() } else { None };
+        let reached = if matches!(event, Event::Statement(_) | Event::Returning(_)) {
+            self.pending.take()
+        } else {
+            None
+        };
         let watched = if self.watches(event) { self.count(event, arguments) } else { None };
         reached.or(watched)
     }
@@ -116,8 +141,10 @@ impl<'a> Finder<'a> {
         match (&self.target, event) {
             (Target::Statement { span, time }, _) => {
                 self.seen += 1;
-                let again = if *time == 1 { String::new() } else { format!(" for the {} time", ordinal(*time)) };
-                (self.seen == *time).then(|| format!("line {} is about to run{again}", self.sources.locate(*span).line))
+                let again =
+                    if *time == 1 { String::new() } else { format!(" for the {} time", ordinal(*time)) };
+                (self.seen == *time)
+                    .then(|| format!("line {} is about to run{again}", self.sources.locate(*span).line))
             }
             (Target::Activation { wanted, at_return, .. }, Event::Entered(routine)) => {
                 self.depth += 1;
@@ -134,7 +161,8 @@ impl<'a> Finder<'a> {
             }
             (Target::Activation { .. }, Event::Returning(routine)) => {
                 self.depth -= 1;
-                (self.returning_from == Some(self.depth + 1)).then(|| format!("{} is about to return", name(routine)))
+                (self.returning_from == Some(self.depth + 1))
+                    .then(|| format!("{} is about to return", name(routine)))
             }
             (Target::Survey, Event::Entered(_)) => {
                 self.depth += 1;
@@ -149,14 +177,16 @@ impl<'a> Finder<'a> {
                 None
             }
             (Target::Call(number), Event::Entered(routine)) => {
-                self.pending = (self.seen == *number).then(|| format!("the stack is deepest, in {}", name(routine)));
+                self.pending =
+                    (self.seen == *number).then(|| format!("the stack is deepest, in {}", name(routine)));
                 self.seen += 1;
                 None
             }
             (Target::End, _) => Some("the program is about to end".to_owned()),
             (_, Event::Entered(routine)) => {
                 let called = || format!("after the call of {}", name(routine));
-                self.pending = Some(if routine == RoutineId::MAIN { "at the start".to_owned() } else { called() });
+                self.pending =
+                    Some(if routine == RoutineId::MAIN { "at the start".to_owned() } else { called() });
                 None
             }
             (_, Event::Returning(routine)) => {
@@ -175,7 +205,8 @@ impl<'a> Finder<'a> {
             Target::Statement { span, .. } => {
                 let line = self.sources.locate(*span).line;
                 let ran = if self.seen == 0 { "never runs".to_owned() } else { format!("runs only {times}") };
-                diagnostic(format!("line {line} {ran} before ")).primary(Span { end: span.start, ..*span }, "")
+                diagnostic(format!("line {line} {ran} before "))
+                    .primary(Span { end: span.start, ..*span }, "")
             }
             Target::Activation { wanted, routines, .. } => {
                 let with = if wanted.arguments.is_some() { " with those arguments" } else { "" };
@@ -223,13 +254,19 @@ fn on_line(line: u32, program: &Program, sources: &Sources) -> Result<Span, Diag
     let near = spans[next.saturating_sub(1)..].iter().take(if next == 0 { 1 } else { 2 });
     let near: Vec<String> = near.map(|&span| format!("line {}", file.line_of(span))).collect();
     let diagnostic = Diagnostic::error(format!("no statement starts on line {line} of {}", file.name()));
-    Err(if near.is_empty() { diagnostic } else { diagnostic.help(format!("try {}", prose_list(&near, "or"))) })
+    Err(if near.is_empty() {
+        diagnostic
+    } else {
+        diagnostic.help(format!("try {}", prose_list(&near, "or")))
+    })
 }
 
 fn marked(name: &str, program: &Program, sources: &Sources) -> Result<Span, Diagnostic> {
     let marks = program.comments.iter().flat_map(|&comment| {
         let after_signs = sources.file_of(comment).slice(comment).split('@').skip(1);
-        after_signs.filter_map(move |text| Some((text.split(|c: char| !c.is_alphanumeric() && c != '_').next()?, comment)))
+        after_signs.filter_map(move |text| {
+            Some((text.split(|c: char| !c.is_alphanumeric() && c != '_').next()?, comment))
+        })
     });
     let Some((_, comment)) = marks.clone().find(|&(mark, _)| mark == name) else {
         let diagnostic = Diagnostic::error(format!("no comment holds `@{name}`"));
@@ -255,10 +292,14 @@ fn named(wanted: &Activation, program: &Program) -> Result<Vec<RoutineId>, Diagn
         return Err(diagnostic.suggest(near_miss(&wanted.routine, words)));
     };
     let arity = |routine: RoutineId| program.routines[routine].parameters.len();
-    routines.retain(|&routine| wanted.arguments.as_ref().is_none_or(|arguments| arguments.len() == arity(routine)));
+    routines.retain(|&routine| {
+        wanted.arguments.as_ref().is_none_or(|arguments| arguments.len() == arity(routine))
+    });
     if routines.is_empty() {
         let message = format!("`{}` takes {}", wanted.routine, quantity(arity(first) as u64, "argument"));
-        return Err(Diagnostic::error(message).primary(program.routines[first].span, "").help("write `_` for any value"));
+        return Err(Diagnostic::error(message)
+            .primary(program.routines[first].span, "")
+            .help("write `_` for any value"));
     }
     Ok(routines)
 }

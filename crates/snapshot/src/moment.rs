@@ -6,9 +6,15 @@ use std::str::FromStr;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Moment {
     /// Just before the first statement that starts on the line runs for the `time`-th time.
-    Line { line: u32, time: NonZeroU64 },
+    Line {
+        line: u32,
+        time: NonZeroU64,
+    },
     /// Likewise, for the statement after a comment that holds `@name`.
-    Mark { name: String, time: NonZeroU64 },
+    Mark {
+        name: String,
+        time: NonZeroU64,
+    },
     /// The activation is about to run its first statement.
     Entry(Activation),
     /// The activation is about to return.
@@ -50,7 +56,9 @@ impl FromStr for Moment {
 
 fn counted(text: &str) -> Option<Moment> {
     let (subject, time) = match text.rsplit_once(':') {
-        Some((subject, count)) if count.bytes().all(|byte| byte.is_ascii_digit()) => (subject, count.parse().ok()?),
+        Some((subject, count)) if count.bytes().all(|byte| byte.is_ascii_digit()) => {
+            (subject, count.parse().ok()?)
+        }
         _ => (text, NonZeroU64::MIN),
     };
     if let Ok(line) = subject.parse() {

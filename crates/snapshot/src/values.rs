@@ -73,7 +73,10 @@ impl Reader<'_> {
             _ if bits == 0 => notation.null.to_owned(),
             TypeKind::Code(_) => self.memory.routine_at(bits).unwrap_or(UNSET).to_owned(),
             &TypeKind::Reference(target) if self.program.types[target].view == View::Text => {
-                let text = self.memory.elements(bits).map(|(start, length)| self.string(start, length, MOST_SCALARS));
+                let text = self
+                    .memory
+                    .elements(bits)
+                    .map(|(start, length)| self.string(start, length, MOST_SCALARS));
                 return (text.unwrap_or(UNSET.to_owned()), self.memory.shown(bits));
             }
             _ => return self.pointer(Some(bits)),
@@ -107,7 +110,8 @@ impl Reader<'_> {
 
     /// Control characters are escaped, so a program's text cannot steer a terminal.
     fn string(&self, start: u64, length: u64, longest: u64) -> String {
-        let bytes: Vec<Option<u64>> = (0..length.min(longest)).map(|at| self.memory.bits(start + at, 1)).collect();
+        let bytes: Vec<Option<u64>> =
+            (0..length.min(longest)).map(|at| self.memory.bits(start + at, 1)).collect();
         if length > 0 && bytes.iter().all(Option::is_none) {
             return UNSET.to_owned();
         }
@@ -193,7 +197,14 @@ impl Reader<'_> {
     }
 
     /// A cell of `bytes` at one of the engine's addresses.
-    pub fn cell(&self, address: u64, bytes: u64, role: CellRole, name: &str, content: (String, Option<u64>)) -> Cell {
+    pub fn cell(
+        &self,
+        address: u64,
+        bytes: u64,
+        role: CellRole,
+        name: &str,
+        content: (String, Option<u64>),
+    ) -> Cell {
         let size = bytes.div_ceil(self.addressing.unit.bytes());
         let address = self.memory.shown(address).unwrap_or(0);
         Cell { address, size, role, name: name.to_owned(), value: content.0, points_to: content.1 }
@@ -214,7 +225,13 @@ impl Reader<'_> {
     }
 
     pub fn text_cell(&self, address: u64, length: u64) -> Cell {
-        self.cell(address, length, CellRole::Element, "", (self.string(address, length, LONGEST_TEXT_IN_CELL), None))
+        self.cell(
+            address,
+            length,
+            CellRole::Element,
+            "",
+            (self.string(address, length, LONGEST_TEXT_IN_CELL), None),
+        )
     }
 
     fn spread(&self, value: Value, role: CellRole, name: &str, budget: u64, cells: &mut Vec<Cell>) {
@@ -230,7 +247,13 @@ impl Reader<'_> {
             let routine = (self.text(address, value.ty), None);
             cells.push(self.cell(address + code, WORD, role, &format!("{name} (code)"), routine));
         } else if !ty.is_aggregate() {
-            cells.push(self.cell(address, bytes, role, name, self.scalar(self.memory.bits(address, bytes), value.ty)));
+            cells.push(self.cell(
+                address,
+                bytes,
+                role,
+                name,
+                self.scalar(self.memory.bits(address, bytes), value.ty),
+            ));
         } else if ty.view != View::Parts || overlaid || budget < parts.min(4) {
             let text = self.text_within(value, LONGEST_TEXT_IN_CELL, &mut { MOST_SCALARS_IN_CELL });
             cells.push(self.cell(address, bytes, role, name, (text, None)));
@@ -239,13 +262,22 @@ impl Reader<'_> {
             let first = if parts <= budget || ty.element().is_none() { parts } else { budget / 4 };
             for position in (0..first).chain((first < parts).then(|| parts - 1)) {
                 if position > first {
-                    let name = format!("{name}[{}..{}]", value.low + first as i64, value.low + position as i64 - 1);
+                    let name =
+                        format!("{name}[{}..{}]", value.low + first as i64, value.low + position as i64 - 1);
                     let start = self.part(value, first).address;
                     let left_out = (format!("… {} more", position - first), None);
-                    cells.push(self.cell(start, self.part(value, position).address - start, role, &name, left_out));
+                    cells.push(self.cell(
+                        start,
+                        self.part(value, position).address - start,
+                        role,
+                        &name,
+                        left_out,
+                    ));
                 }
                 let name = match ty.fields().get(position as usize) {
-                    Some(field) if name.is_empty() || field.name.is_empty() => format!("{name}{}", field.name),
+                    Some(field) if name.is_empty() || field.name.is_empty() => {
+                        format!("{name}{}", field.name)
+                    }
                     Some(field) => format!("{name}.{}", field.name),
                     None => format!("{name}[{}]", value.low + position as i64),
                 };

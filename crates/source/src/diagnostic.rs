@@ -105,8 +105,5 @@ fn snippet<'a>(
         let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
         kind.span(within(range.start)..within(range.end)).label(text)
     });
-    Snippet::source(shown)
-        .path(file.name())
-        .line_start(first as usize)
-        .annotations(annotations)
+    Snippet::source(shown).path(file.name()).line_start(first as usize).annotations(annotations)
 }

@@ -11,7 +11,8 @@ pub(crate) fn analyse(program: &Program, plan: &mut Plan) {
     for (id, body) in program.bodies() {
         let routine = &program.routines[id];
         walk.routine = id;
-        walk.plan.routines[id].level = routine.parent.map_or(Level(0), |p| Level(walk.plan.routines[p].level.0 + 1));
+        walk.plan.routines[id].level =
+            routine.parent.map_or(Level(0), |p| Level(walk.plan.routines[p].level.0 + 1));
         walk.plan.routines[id].variables = routine.parameters.clone();
         walk.visit(body);
     }
@@ -47,7 +48,8 @@ impl Walk<'_> {
                     Callee::Routine(routine) => caller.mentions.push(*routine),
                     Callee::Value(_) => caller.calls_values = true,
                 }
-                for (&argument, parameter) in arguments.iter().zip(&program.signature_of(*callee).parameters) {
+                for (&argument, parameter) in arguments.iter().zip(&program.signature_of(*callee).parameters)
+                {
                     if parameter.mode == Mode::Reference {
                         self.needs_address(argument, EscapeCause::PassedByReference);
                     }

@@ -91,7 +91,11 @@ impl FrameLayout {
     /// The height up to which the caller builds the frame: past the arguments and the static link.
     pub fn handed_over(&self) -> i64 {
         let written = self.parts().filter(|(part, _)| matches!(part, Part::Arguments | Part::StaticLink));
-        written.filter(|(_, heights)| !heights.is_empty()).map(|(_, heights)| heights.end).max().unwrap_or(self.start())
+        written
+            .filter(|(_, heights)| !heights.is_empty())
+            .map(|(_, heights)| heights.end)
+            .max()
+            .unwrap_or(self.start())
     }
 
     /// The offset of a part's lowest byte, if the frame has that part and it is not empty.

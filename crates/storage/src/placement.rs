@@ -118,7 +118,8 @@ impl Placer<'_> {
         match self.program.exprs[place].kind {
             ExprKind::Field { record, .. } => self.has_computed_index(record),
             ExprKind::Element { array, index, .. } => {
-                !matches!(self.program.exprs[index].kind, ExprKind::Integer(_)) || self.has_computed_index(array)
+                !matches!(self.program.exprs[index].kind, ExprKind::Integer(_))
+                    || self.has_computed_index(array)
             }
             _ => false,
         }

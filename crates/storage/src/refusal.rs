@@ -21,7 +21,8 @@ pub(crate) fn oversized_values(program: &Program, plan: &Plan) -> Verdict {
     let oversized = |ty: TypeId| plan.layouts.room(ty) > MAX_OBJECT_BYTES;
     let variables = program.variables.values().filter(|v| v.mode == Mode::Value && oversized(v.ty));
     verdict(variables.map(|variable| too_large(format!("`{}`", variable.name), variable.span)))?;
-    let values = program.exprs.values().filter(|e| oversized(e.ty) && !matches!(e.kind, ExprKind::Statement(_)));
+    let values =
+        program.exprs.values().filter(|e| oversized(e.ty) && !matches!(e.kind, ExprKind::Statement(_)));
     verdict(values.take(1).map(|expr| too_large("this value".into(), expr.span)))
 }
 
@@ -51,13 +52,18 @@ pub(crate) fn out_of_reach(program: &Program, plan: &Plan) -> Verdict {
             let label = &program.labels[label];
             (format!("label `{}`", label.name), label.owner, span)
         });
-        let uses: Vec<_> = variables.chain(labels).filter(|&(_, owner, _)| owner != RoutineId::MAIN).collect();
+        let uses: Vec<_> =
+            variables.chain(labels).filter(|&(_, owner, _)| owner != RoutineId::MAIN).collect();
         let names: Vec<&String> = uses.iter().map(|(name, ..)| name).collect();
-        let belong = if uses.len() == 1 { "belongs to an enclosing routine" } else { "belong to enclosing routines" };
-        let mut labels = uses.iter().map(|&(_, owner, span)| (span, format!("belongs to `{}`", program.routines[owner].name)));
+        let belong =
+            if uses.len() == 1 { "belongs to an enclosing routine" } else { "belong to enclosing routines" };
+        let mut labels = uses
+            .iter()
+            .map(|&(_, owner, span)| (span, format!("belongs to `{}`", program.routines[owner].name)));
 
         let (span, text) = labels.next()?;
-        let message = format!("`{}` uses {}, which {belong}", program.routines[id].name, prose_list(&names, "and"));
+        let message =
+            format!("`{}` uses {}, which {belong}", program.routines[id].name, prose_list(&names, "and"));
         let diagnostic = Diagnostic::error(message)
             .primary(span, text)
             .help("with `--links none` a routine reaches only its own variables and the globals")

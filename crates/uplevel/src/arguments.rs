@@ -116,12 +116,15 @@ impl ProgramArguments {
     }
 }
 
-fn one_of<T: Copy + Send + Sync + 'static>(named: &[(&'static str, T)]) -> impl TypedValueParser<Value = T> + use<T> {
+fn one_of<T: Copy + Send + Sync + 'static>(
+    named: &[(&'static str, T)],
+) -> impl TypedValueParser<Value = T> + use<T> {
     let named = named.to_vec();
     PossibleValuesParser::new(named.iter().map(|&(name, _)| name))
         .map(move |given| named.iter().find(|&&(name, _)| name == given).expect("it is one of them").1)
 }
 
 fn preset() -> impl TypedValueParser<Value = Organisation> {
-    PossibleValuesParser::new(Organisation::preset_names()).map(|name| Organisation::preset(&name).expect("it is one of them"))
+    PossibleValuesParser::new(Organisation::preset_names())
+        .map(|name| Organisation::preset(&name).expect("it is one of them"))
 }

@@ -23,7 +23,8 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
         }
         Command::Draw { program, at, format, max_steps, output } => {
             files::refuse_to_overwrite(&program.file, output.as_deref())?;
-            let series = files::compile(&program)?.snapshots(&at, &program.choices(), io::stdin(), max_steps)?;
+            let series =
+                files::compile(&program)?.snapshots(&at, &program.choices(), io::stdin(), max_steps)?;
             files::deliver(output.as_deref(), |colour| pictures(&series, &at, format, colour))?;
             if let Some(caveat) = series.caveat {
                 terminal::complain(|_| format!("note: {caveat}\n"));
@@ -47,7 +48,8 @@ fn run(arguments: &ProgramArguments, engine: Option<Engine>, stats: bool) -> Res
     let choices = arguments.choices();
     let implied = if stats { Engine::Machine } else { default_engine(&choices) };
     if engine == Some(Engine::Native) && implied == Engine::Machine {
-        let message = "--org, --arg-regs and --stats need the model machine, so they cannot go with --engine native";
+        let message =
+            "--org, --arg-regs and --stats need the model machine, so they cannot go with --engine native";
         return Err(Error::Usage(message.to_owned()));
     }
     let run = files::compile(arguments)?.run(engine.unwrap_or(implied), &choices, &mut Terminal::new());
@@ -58,7 +60,8 @@ fn run(arguments: &ProgramArguments, engine: Option<Engine>, stats: bool) -> Res
 }
 
 fn counts_text(counts: Counts) -> String {
-    let Counts { instructions, loads, stores, link_loads, calls, peak_stack, peak_heap, collections, unit } = counts;
+    let Counts { instructions, loads, stores, link_loads, calls, peak_stack, peak_heap, collections, unit } =
+        counts;
     let sizes = format!(" {}s", unit.name());
     let lines = [
         ("instructions", instructions, ""),

@@ -40,7 +40,11 @@ pub(super) fn allocate(
         }
         let interval = interval(reg);
         let next_call = lives.calls.get(lives.calls.partition_point(|call| 2 * call.number < interval.first));
-        let crosses_call = if is_variable { next_call.is_some_and(|call| interval.spans(call.number)) } else { is_pending[reg] };
+        let crosses_call = if is_variable {
+            next_call.is_some_and(|call| interval.spans(call.number))
+        } else {
+            is_pending[reg]
+        };
 
         let reserved = if is_variable { KEPT_FOR_TEMPORARIES } else { 0 };
         let caller_saved = (reserved..convention.caller_saved).map(Register::caller_saved);

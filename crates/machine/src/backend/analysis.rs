@@ -78,7 +78,12 @@ pub(super) struct Lives {
 }
 
 impl Lives {
-    pub(super) fn new(program: &Program, id: FunctionId, extents: &ScopeExtents, is_variable: impl Fn(Reg) -> bool) -> Lives {
+    pub(super) fn new(
+        program: &Program,
+        id: FunctionId,
+        extents: &ScopeExtents,
+        is_variable: impl Fn(Reg) -> bool,
+    ) -> Lives {
         let function = &program.functions[id];
         let is_reference = |reg: Reg| function.registers[reg] == Type::Ref;
         let followed = |reg: Reg| !is_variable(reg) || is_reference(reg);
@@ -96,10 +101,11 @@ impl Lives {
             number -= 1;
             let mut live: BTreeSet<Reg> = liveness.at_exit(block_id).iter().copied().collect();
             live.iter().for_each(|&reg| Interval::cover(&mut intervals[reg], 2 * number + 1, 2 * number + 1));
-            let read = |reg: Reg, number: u32, live: &mut BTreeSet<Reg>, intervals: &mut SecondaryMap<_, _>| {
-                Interval::cover(&mut intervals[reg], 2 * number, 2 * number);
-                live.extend(followed(reg).then_some(reg));
-            };
+            let read =
+                |reg: Reg, number: u32, live: &mut BTreeSet<Reg>, intervals: &mut SecondaryMap<_, _>| {
+                    Interval::cover(&mut intervals[reg], 2 * number, 2 * number);
+                    live.extend(followed(reg).then_some(reg));
+                };
             block.exit.op.for_each_use(|reg| read(reg, number, &mut live, &mut intervals));
             note_references(&live);
             for instruction in block.body.iter().rev() {
@@ -123,7 +129,9 @@ impl Lives {
         }
 
         for &scope in &extents.of_function[id] {
-            if let (Local::Reg(reg), Some(Interval { first, last })) = (program.scopes[scope].local, extents.intervals[scope]) {
+            if let (Local::Reg(reg), Some(Interval { first, last })) =
+                (program.scopes[scope].local, extents.intervals[scope])
+            {
                 Interval::cover(&mut intervals[reg], first, last);
             }
         }

@@ -29,9 +29,9 @@ impl Emitter<'_, '_> {
         self.push_remarked(Instruction::Load { ty: Type::I64, to, cell }, Some(Remark::Role(role)));
     }
 
-    /// The routine that this function is, unless it only stands for a primitive.
+    /// The routine that this function is, if the user wrote it.
     fn own_routine(&self) -> Option<RoutineId> {
-        (!self.function.stands_for_primitive).then(|| self.code.compiled.lowered.routines[self.id])
+        (!self.function.is_library).then(|| self.code.compiled.lowered.routines[self.id])
     }
 
     /// Sets the frame pointer from the top of the stack, which is at this height above it.
@@ -78,7 +78,9 @@ impl Emitter<'_, '_> {
                 let from = self.constant(Type::Ptr, self.code.map.statics, Register::RESULT);
                 self.push(Instruction::Move { to: Register::RESULT, from });
             }
-            (None, Some(Passed::Scalar(_))) => self.push(Instruction::UnsetRegister { register: Register::RESULT }),
+            (None, Some(Passed::Scalar(_))) => {
+                self.push(Instruction::UnsetRegister { register: Register::RESULT })
+            }
             (None, None) => {}
         }
         if let Some(routine) = self.own_routine() {
@@ -140,7 +142,8 @@ impl Emitter<'_, '_> {
         }
         match (call.result, signature.result) {
             (Some(Local::Slot(slot)), Some(Passed::Bytes(bytes))) => {
-                let to = self.address_of(self.code.slots[slot].expect("every slot has a cell"), Register::scratch(0));
+                let to = self
+                    .address_of(self.code.slots[slot].expect("every slot has a cell"), Register::scratch(0));
                 self.push(Instruction::Copy { to, from: Register::RESULT, bytes: bytes as u32 });
             }
             (Some(local), _) => self.put(local, Register::RESULT),
@@ -154,9 +157,13 @@ impl Emitter<'_, '_> {
     fn hand_over(&mut self, call: &Call, parameters: &[Passed], handover: &Handover) {
         let organisation = self.code.compiled.organisation();
         let lowest = handover.offset_from_top(organisation, Part::Arguments).unwrap_or(0);
-        for ((&argument, &arrival), &passed) in call.arguments.iter().zip(&handover.arguments.arrivals).zip(parameters) {
+        for ((&argument, &arrival), &passed) in
+            call.arguments.iter().zip(&handover.arguments.arrivals).zip(parameters)
+        {
             match (argument, arrival, passed) {
-                (Argument::Scalar(operand), Arrival::Register(number), _) => self.read_into(operand, Register::argument(number)),
+                (Argument::Scalar(operand), Arrival::Register(number), _) => {
+                    self.read_into(operand, Register::argument(number))
+                }
                 (Argument::Scalar(operand), Arrival::Memory(offset), _) => {
                     let from = self.read(operand, Register::scratch(0));
                     self.store_word(from, on_top(lowest + offset as i64), "argument");
@@ -167,7 +174,9 @@ impl Emitter<'_, '_> {
                 _ => unreachable!("aggregates travel in memory"),
             }
         }
-        if let (Some(link), Some(offset)) = (call.environment, handover.offset_from_top(organisation, Part::StaticLink)) {
+        if let (Some(link), Some(offset)) =
+            (call.environment, handover.offset_from_top(organisation, Part::StaticLink))
+        {
             let from = self.read(link, Register::scratch(0));
             self.store_word(from, on_top(offset), "static link");
         }

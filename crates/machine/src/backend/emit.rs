@@ -34,7 +34,12 @@ pub(super) struct Emitter<'e, 'a> {
 }
 
 /// Returns the instructions that name a function.
-pub(super) fn function(code: &mut Code, id: FunctionId, usage: &Usage, constants: &mut Constants) -> Vec<(Pc, FunctionId)> {
+pub(super) fn function(
+    code: &mut Code,
+    id: FunctionId,
+    usage: &Usage,
+    constants: &mut Constants,
+) -> Vec<(Pc, FunctionId)> {
     let function = &code.compiled.ir().functions[id];
     let mut emitter = Emitter {
         point: code.points.next_key(),
@@ -61,7 +66,8 @@ impl Emitter<'_, '_> {
         for block in function.blocks.values() {
             let top = Some(self.top_at(block.exit.site));
             block.exit.op.for_each_target(|target| {
-                entry_tops[target] = Some(if entry_tops[target].is_none_or(|known| known == top) { top } else { None });
+                entry_tops[target] =
+                    Some(if entry_tops[target].is_none_or(|known| known == top) { top } else { None });
             });
         }
 
@@ -86,7 +92,9 @@ impl Emitter<'_, '_> {
             self.number += 1;
         }
         for &(pc, block) in &self.block_references {
-            if let Instruction::Jump { target } | Instruction::Branch { target, .. } = &mut self.code.instructions[pc as usize] {
+            if let Instruction::Jump { target } | Instruction::Branch { target, .. } =
+                &mut self.code.instructions[pc as usize]
+            {
                 *target = starts[block];
             }
         }
@@ -141,7 +149,9 @@ impl Emitter<'_, '_> {
         let layout = &self.frame().layout;
         match self.code.compiled.organisation().frame.size {
             FrameSize::Fixed => layout.end(),
-            FrameSize::Varying => layout.heights(Part::Locals).map_or(0, |locals| locals.start) + position as i64,
+            FrameSize::Varying => {
+                layout.heights(Part::Locals).map_or(0, |locals| locals.start) + position as i64
+            }
         }
     }
 
@@ -169,7 +179,9 @@ impl Emitter<'_, '_> {
         let tree = self.code.compiled.tree;
         let variable = self.frame().variables[reg].map(|variable| &tree.variables[variable]);
         let narrow = variable.and_then(|variable| scalar_type(&tree.types[variable.ty]));
-        narrow.filter(|ty| ty.widened() == self.function.registers[reg]).unwrap_or(self.function.registers[reg])
+        narrow
+            .filter(|ty| ty.widened() == self.function.registers[reg])
+            .unwrap_or(self.function.registers[reg])
     }
 
     pub(super) fn constant(&mut self, ty: Type, value: u64, spare: Register) -> Register {
@@ -193,7 +205,10 @@ impl Emitter<'_, '_> {
         match self.location(Local::Reg(reg)) {
             Location::Register(register) => register,
             Location::Memory(cell) if self.function.environment == Some(Local::Reg(reg)) => {
-                self.push_remarked(Instruction::LoadLink { to: spare, cell }, Some(Remark::Role("static link")));
+                self.push_remarked(
+                    Instruction::LoadLink { to: spare, cell },
+                    Some(Remark::Role("static link")),
+                );
                 spare
             }
             Location::Memory(cell) => {
@@ -227,10 +242,14 @@ impl Emitter<'_, '_> {
         let instruction = match (self.location(local), local) {
             (Location::Register(to), _) if to == from => return,
             (Location::Register(to), _) => Instruction::Move { to, from },
-            (Location::Memory(cell), Local::Reg(reg)) => Instruction::Store { ty: self.stored_type(reg), from, cell },
-            (Location::Memory(cell), Local::Slot(slot)) => {
-                Instruction::Store { ty: self.code.compiled.ir().slots[slot].scalar.expect("a scalar"), from, cell }
+            (Location::Memory(cell), Local::Reg(reg)) => {
+                Instruction::Store { ty: self.stored_type(reg), from, cell }
             }
+            (Location::Memory(cell), Local::Slot(slot)) => Instruction::Store {
+                ty: self.code.compiled.ir().slots[slot].scalar.expect("a scalar"),
+                from,
+                cell,
+            },
         };
         self.push_remarked(instruction, self.remark_on(local));
     }

@@ -32,11 +32,13 @@ pub(super) struct Handover {
 
 impl Handover {
     pub(super) fn new(organisation: &Organisation, signature: &Signature) -> Handover {
-        let arguments = organisation.place_arguments(signature.parameters.iter().map(|passed| match passed {
-            Passed::Scalar(_) => None,
-            Passed::Bytes(bytes) => Some(*bytes),
-        }));
-        let layout = organisation.frame_layout(true, |part| if part == Part::Arguments { arguments.bytes } else { 0 });
+        let arguments =
+            organisation.place_arguments(signature.parameters.iter().map(|passed| match passed {
+                Passed::Scalar(_) => None,
+                Passed::Bytes(bytes) => Some(*bytes),
+            }));
+        let layout =
+            organisation.frame_layout(true, |part| if part == Part::Arguments { arguments.bytes } else { 0 });
         Handover { arguments, layout }
     }
 
@@ -77,13 +79,19 @@ pub(super) struct SlotPositions {
 
 impl SlotPositions {
     /// Also fills in the code's `scope_tops`.
-    pub(super) fn new(code: &mut Code, extents: &ScopeExtents, reg_variables: &RegVariables) -> SlotPositions {
+    pub(super) fn new(
+        code: &mut Code,
+        extents: &ScopeExtents,
+        reg_variables: &RegVariables,
+    ) -> SlotPositions {
         let compiled = code.compiled;
         let program = compiled.ir();
         let mut of_scope: SecondaryMap<ScopeId, Option<(u64, u64)>> = SecondaryMap::new();
         // The stretch that the variables declared under each scope take, which a temporary must avoid.
         let mut inner: SecondaryMap<ScopeId, Option<(u64, u64)>> = SecondaryMap::new();
-        for (id, scope) in program.scopes.iter().rev().filter(|_| temporaries_part(compiled.organisation()) == Part::Locals) {
+        for (id, scope) in
+            program.scopes.iter().rev().filter(|_| temporaries_part(compiled.organisation()) == Part::Locals)
+        {
             let variable = extents.owners[id].and_then(|owner| match scope.local {
                 Local::Reg(reg) => reg_variables[compiled.lowered.routines[owner]][reg],
                 Local::Slot(slot) => code.slot_variables[slot],
@@ -101,7 +109,8 @@ impl SlotPositions {
 
         let (mut of_slot, mut taken) = (SecondaryMap::new(), SecondaryMap::new());
         for (id, scope) in &program.scopes {
-            let (top, taken_outside) = scope.outer.map_or((0, 0), |outer| (code.scope_tops[outer], taken[outer]));
+            let (top, taken_outside) =
+                scope.outer.map_or((0, 0), |outer| (code.scope_tops[outer], taken[outer]));
             if let Local::Slot(slot) = scope.local
                 && code.slot_variables[slot].is_none()
             {
@@ -118,7 +127,12 @@ impl SlotPositions {
     }
 
     /// The free cells under a scope from the lowest up: its gaps, and then all those above its top.
-    fn free_cells(&self, code: &Code, scope: Option<ScopeId>, floor: u64) -> impl Iterator<Item = u64> + use<> {
+    fn free_cells(
+        &self,
+        code: &Code,
+        scope: Option<ScopeId>,
+        floor: u64,
+    ) -> impl Iterator<Item = u64> + use<> {
         let top = scope.map_or(0, |scope| code.scope_tops[scope]);
         let mut gaps = Vec::new();
         if scope.is_some_and(|scope| self.taken[scope] < top) {
@@ -174,10 +188,13 @@ pub(super) fn arrange(
         _ => None,
     };
     let in_caller_saved = |&reg: &Reg| register_of(reg).is_some_and(|register| !register.is_callee_saved());
-    let exposed_variables: Vec<Reg> = variables.keys().filter(|&reg| variables[reg].is_some()).filter(in_caller_saved).collect();
+    let exposed_variables: Vec<Reg> =
+        variables.keys().filter(|&reg| variables[reg].is_some()).filter(in_caller_saved).collect();
     let saves_at = |call: &CallSite| {
         let scope = compiled.ir().sites[call.site].scope;
-        let in_scope = exposed_variables.iter().filter(|&&reg| lives.intervals[reg].is_some_and(|i| i.spans(call.number)));
+        let in_scope = exposed_variables
+            .iter()
+            .filter(|&&reg| lives.intervals[reg].is_some_and(|i| i.spans(call.number)));
         let saved = in_scope.chain(&call.pending).copied().filter(in_caller_saved);
         let saves: Vec<(Reg, u64)> = saved.zip(positions.free_cells(code, scope, floor)).collect();
         let top = scope.map_or(0, |scope| code.scope_tops[scope]).max(floor);
@@ -192,7 +209,9 @@ pub(super) fn arrange(
     callee_saved.sort_unstable_by_key(|register| register.0);
     callee_saved.dedup();
     let handovers = function.ops().filter_map(|op| match op {
-        Op::Call(call) => Some(Handover::new(organisation, callee_signature(compiled.ir(), &call.callee)).bytes()),
+        Op::Call(call) => {
+            Some(Handover::new(organisation, callee_signature(compiled.ir(), &call.callee)).bytes())
+        }
         _ => None,
     });
     let outgoing_bytes = handovers.max().unwrap_or(0);
@@ -207,15 +226,23 @@ pub(super) fn arrange(
     let cell = |wish: Wish| resolve(compiled, &layout, wish);
     let mut locations = SecondaryMap::new();
     for (reg, wish) in wishes.iter() {
-        locations[reg] = wish.map(|wish| register_of(reg).map_or_else(|| Location::Memory(cell(wish)), Location::Register));
+        locations[reg] = wish
+            .map(|wish| register_of(reg).map_or_else(|| Location::Memory(cell(wish)), Location::Register));
     }
     let globals = compiled.ir().slots.keys().filter(|&slot| compiled.ir().slots[slot].owner.is_none());
-    for slot in function.slots.iter().copied().chain(globals.take(if id == FunctionId::MAIN { usize::MAX } else { 0 })) {
+    for slot in function.slots.iter().copied().chain(globals.take(if id == FunctionId::MAIN {
+        usize::MAX
+    } else {
+        0
+    })) {
         let wish = match code.slot_variables[slot] {
             Some(variable) => Wish::Planned(variable),
             None if code.map.hidden[slot].is_some() => continue,
             None if function.environment == Some(Local::Slot(slot)) => Wish::StaticLink,
-            None => Wish::Temporary(positions.of_slot[slot], compiled.ir().slots[slot].bytes.next_multiple_of(WORD)),
+            None => Wish::Temporary(
+                positions.of_slot[slot],
+                compiled.ir().slots[slot].bytes.next_multiple_of(WORD),
+            ),
         };
         code.slots[slot] = Some(cell(wish));
     }
@@ -257,7 +284,11 @@ fn place_registers(
             _ if function.environment == Some(Local::Reg(reg)) => wishes[reg] = Some(Wish::StaticLink),
             (_, Some(Arrival::Memory(offset))) => wishes[reg] = Some(Wish::Argument(offset)),
             (variable, arrival) if lives.intervals[reg].is_some() => {
-                let arrives_in = if let Some(Arrival::Register(number)) = arrival { Some(Register::argument(number)) } else { None };
+                let arrives_in = if let Some(Arrival::Register(number)) = arrival {
+                    Some(Register::argument(number))
+                } else {
+                    None
+                };
                 candidates.push(Candidate { reg, is_variable: variable.is_some(), arrives_in });
             }
             _ => {}
@@ -282,7 +313,9 @@ fn resolve(compiled: Compiled, layout: &FrameLayout, wish: Wish) -> Cell {
     match wish {
         Wish::Planned(variable) => {
             let cell = match compiled.plan.variables[variable].home {
-                Home::Local(position) => in_frame(layout.offset_in(Part::Locals, position, room(compiled, variable))),
+                Home::Local(position) => {
+                    in_frame(layout.offset_in(Part::Locals, position, room(compiled, variable)))
+                }
                 Home::Argument(offset) => argument(offset),
                 Home::Static(offset) => Cell { base: Register::STATIC_BASE, offset: offset as i32 },
                 Home::Free | Home::Nowhere => unreachable!("a variable in memory has a planned home"),
@@ -292,7 +325,9 @@ fn resolve(compiled: Compiled, layout: &FrameLayout, wish: Wish) -> Cell {
             if is_global { Cell { base: Register::STATIC_BASE, ..cell } } else { cell }
         }
         Wish::Argument(offset) => argument(offset),
-        Wish::StaticLink => in_frame(layout.offset_of(Part::StaticLink).expect("a function with a link has its cell")),
+        Wish::StaticLink => {
+            in_frame(layout.offset_of(Part::StaticLink).expect("a function with a link has its cell"))
+        }
         Wish::Temporary(position, bytes) => {
             in_frame(layout.offset_in(temporaries_part(compiled.organisation()), position, bytes))
         }

@@ -89,6 +89,10 @@ fn globals_too_large(compiled: Compiled) -> Diagnostic {
     let largest = globals.max_by_key(|&&variable| plan.layouts.of_variable(tree, variable));
     let span = largest.map_or(tree.routines[RoutineId::MAIN].span, |&variable| tree.variables[variable].span);
     let memory = &plan.organisation.memory;
-    Diagnostic::error(format!("the globals do not fit the model machine's {} {}s", memory.size, memory.unit.name()))
-        .primary(span, "")
+    Diagnostic::error(format!(
+        "the globals do not fit the model machine's {} {}s",
+        memory.size,
+        memory.unit.name()
+    ))
+    .primary(span, "")
 }

@@ -1,8 +1,8 @@
 //! The machine's instructions for each of the IR's.
 
 use uplevel_lir::{
-    Address, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Frame, Local, Op, Operand, Primitive, Reg,
-    SiteId, Test, Type,
+    Address, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Frame, Local, Op, Operand, Primitive,
+    Reg, SiteId, Test, Type,
 };
 use uplevel_snapshot::Event;
 use uplevel_storage::Globals;
@@ -29,7 +29,8 @@ impl Emitter<'_, '_> {
                 self.put(Local::Reg(to), from);
             }
             Op::Unary { op, to, from } => {
-                let (to_type, from_type, from) = (function.registers[to], function.type_of(from), self.read(from, scratch(0)));
+                let (to_type, from_type, from) =
+                    (function.registers[to], function.type_of(from), self.read(from, scratch(0)));
                 self.define(to, |to| Instruction::Unary { op, to_type, from_type, to, from });
             }
             Op::Binary { op, to, left, right } => {
@@ -42,7 +43,9 @@ impl Emitter<'_, '_> {
             }
             Op::AddressOf { to, address } => {
                 let (cell, remark) = (self.cell(address, 0), self.remark_at(address));
-                self.write(to, |emitter, to| emitter.push_remarked(Instruction::Address { to, cell }, remark));
+                self.write(to, |emitter, to| {
+                    emitter.push_remarked(Instruction::Address { to, cell }, remark)
+                });
             }
             Op::CodeOf { to, function } => self.write(to, |emitter, to| {
                 emitter.function_references.push((emitter.pc(), function));
@@ -55,7 +58,8 @@ impl Emitter<'_, '_> {
             Op::Load { to, ty, address } => {
                 let (cell, remark) = (self.cell(address, 0), self.remark_at(address));
                 self.write(to, |emitter, to| match emitter.is_link(address) {
-                    true => emitter.push_remarked(Instruction::LoadLink { to, cell }, Some(Remark::Role("static link"))),
+                    true => emitter
+                        .push_remarked(Instruction::LoadLink { to, cell }, Some(Remark::Role("static link"))),
                     false => emitter.push_remarked(Instruction::Load { ty, to, cell }, remark),
                 });
             }
@@ -74,7 +78,9 @@ impl Emitter<'_, '_> {
                 self.primitive(uplevel_runtime::primitive("heap.new_record"), &[shape], Some(to));
             }
             Op::Call(ref call) => self.call(call, site),
-            Op::Primitive { primitive, ref arguments, result } => self.primitive(primitive, arguments, result),
+            Op::Primitive { primitive, ref arguments, result } => {
+                self.primitive(primitive, arguments, result)
+            }
             Op::Statement => self.mark(Event::Statement(self.code.compiled.ir().sites[site].span)),
         }
     }
@@ -94,13 +100,23 @@ impl Emitter<'_, '_> {
                 let value = self.read(value, scratch(0));
                 for case in cases {
                     let (low, high) = (*case.values.start() as u64, *case.values.end() as u64);
-                    let (mut comparison, mut left, mut right) = (Comparison::Equal, value, self.constant(ty, low, scratch(1)));
+                    let (mut comparison, mut left, mut right) =
+                        (Comparison::Equal, value, self.constant(ty, low, scratch(1)));
                     if low != high {
-                        self.push(Instruction::Binary { op: BinaryOp::Subtract, ty, to: scratch(2), left, right });
+                        self.push(Instruction::Binary {
+                            op: BinaryOp::Subtract,
+                            ty,
+                            to: scratch(2),
+                            left,
+                            right,
+                        });
                         let width = self.constant(ty, ty.extend(high.wrapping_sub(low)), scratch(1));
                         (comparison, left, right) = (Comparison::BelowOrEqual, scratch(2), width);
                     }
-                    self.push_jump(Instruction::Branch { comparison, unless: false, ty, left, right, target: 0 }, case.target);
+                    self.push_jump(
+                        Instruction::Branch { comparison, unless: false, ty, left, right, target: 0 },
+                        case.target,
+                    );
                 }
                 otherwise
             }
@@ -140,10 +156,13 @@ impl Emitter<'_, '_> {
                 Some(address) => at_start(self.constant(Type::Ptr, address, spare)),
                 None => self.code.slots[slot].expect("every slot has a cell"),
             },
-            Base::Outer(frame, slot) => {
-                Cell { base: self.read(Operand::Reg(frame), spare), ..self.code.slots[slot].expect("every slot has a cell") }
+            Base::Outer(frame, slot) => Cell {
+                base: self.read(Operand::Reg(frame), spare),
+                ..self.code.slots[slot].expect("every slot has a cell")
+            },
+            Base::Constant(constant) => {
+                at_start(self.constant(Type::Ptr, self.code.map.constants[constant], spare))
             }
-            Base::Constant(constant) => at_start(self.constant(Type::Ptr, self.code.map.constants[constant], spare)),
             Base::Pointer(pointer) => at_start(self.read(Operand::Reg(pointer), spare)),
         };
         if let Some(index) = address.index {
@@ -154,7 +173,13 @@ impl Emitter<'_, '_> {
         let offset = address.offset.wrapping_add(i64::from(cell.offset));
         i32::try_from(offset).map(|offset| Cell { offset, ..cell }).unwrap_or_else(|_| {
             let right = self.constant(Type::I64, offset as u64, second);
-            self.push(Instruction::Binary { op: BinaryOp::Add, ty: Type::I64, to: spare, left: cell.base, right });
+            self.push(Instruction::Binary {
+                op: BinaryOp::Add,
+                ty: Type::I64,
+                to: spare,
+                left: cell.base,
+                right,
+            });
             at_start(spare)
         })
     }
@@ -167,7 +192,9 @@ impl Emitter<'_, '_> {
     fn is_link(&self, address: Address) -> bool {
         let (Base::Slot(slot) | Base::Outer(_, slot)) = address.base else { return false };
         let program = self.code.compiled.ir();
-        program.slots[slot].owner.is_some_and(|owner| program.functions[owner].environment == Some(Local::Slot(slot)))
+        program.slots[slot]
+            .owner
+            .is_some_and(|owner| program.functions[owner].environment == Some(Local::Slot(slot)))
     }
 
     /// `to` may be based on the first scratch register.
@@ -185,9 +212,11 @@ impl Emitter<'_, '_> {
         let instruction = match self.location(local) {
             Location::Register(register) => Instruction::UnsetRegister { register },
             // An engine that holds this variable in a register gives it zero, so this one does too.
-            Location::Memory(cell) => {
-                Instruction::Unset { cell, bytes: bytes as u32, cleared: cleared || matches!(local, Local::Reg(_)) }
-            }
+            Location::Memory(cell) => Instruction::Unset {
+                cell,
+                bytes: bytes as u32,
+                cleared: cleared || matches!(local, Local::Reg(_)),
+            },
         };
         self.push_remarked(instruction, self.remark_on(local));
     }
@@ -197,23 +226,31 @@ impl Emitter<'_, '_> {
         let instruction = match bounds {
             Bounds::NonZero => Instruction::CheckNonZero { violation, value },
             Bounds::Finite => Instruction::CheckFinite { ty, value },
-            Bounds::Below(limit) => Instruction::CheckBelow { violation, value, limit: self.read(limit, scratch(1)) },
-            Bounds::Between(low, high) => {
-                Instruction::CheckBetween { violation, value, low: self.read(low, scratch(1)), high: self.read(high, scratch(2)) }
+            Bounds::Below(limit) => {
+                Instruction::CheckBelow { violation, value, limit: self.read(limit, scratch(1)) }
             }
+            Bounds::Between(low, high) => Instruction::CheckBetween {
+                violation,
+                value,
+                low: self.read(low, scratch(1)),
+                high: self.read(high, scratch(2)),
+            },
         };
         self.push(instruction);
     }
 
     /// A primitive is one instruction, with no frame, and changes no register but its result's.
     fn primitive(&mut self, primitive: Primitive, arguments: &[Operand], result: Option<Reg>) {
-        let arguments = arguments.iter().enumerate().map(|(at, &argument)| self.read(argument, scratch(at))).collect();
+        let arguments =
+            arguments.iter().enumerate().map(|(at, &argument)| self.read(argument, scratch(at))).collect();
         let run = |emitter: &mut Self, result: Option<(Register, Type)>| {
             emitter.push(Instruction::Primitive { call: emitter.code.primitive_calls.len() as u32 });
             emitter.code.primitive_calls.push(PrimitiveCall { primitive, arguments, result });
         };
         match result {
-            Some(reg) => self.write(reg, |emitter, to| run(emitter, Some((to, emitter.function.registers[reg])))),
+            Some(reg) => {
+                self.write(reg, |emitter, to| run(emitter, Some((to, emitter.function.registers[reg]))))
+            }
             None => run(self, None),
         }
     }

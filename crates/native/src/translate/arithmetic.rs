@@ -55,7 +55,12 @@ impl Translator<'_> {
             let ty = self.function.type_of(left);
             let minus_one = self.operand(Operand::Constant(ty, u64::MAX));
             let is_other = self.builder.ins().icmp(IntCC::NotEqual, b, minus_one);
-            return self.choose(is_other, clif_type(ty), |t| t.builder.ins().sdiv(a, b), |t| t.builder.ins().ineg(a));
+            return self.choose(
+                is_other,
+                clif_type(ty),
+                |t| t.builder.ins().sdiv(a, b),
+                |t| t.builder.ins().ineg(a),
+            );
         }
         let ins = self.builder.ins();
         match op {
@@ -115,7 +120,9 @@ impl Translator<'_> {
         let holds = match bounds {
             Bounds::NonZero => self.test(&against(Comparison::NotEqual, Operand::Constant(ty, 0))),
             Bounds::Below(limit) => self.test(&against(Comparison::Below, limit)),
-            Bounds::Between(Operand::Constant(_, low), Operand::Constant(_, high)) if low as i64 <= high as i64 => {
+            Bounds::Between(Operand::Constant(_, low), Operand::Constant(_, high))
+                if low as i64 <= high as i64 =>
+            {
                 let value = self.operand(value);
                 self.between(value, ty, low as i64, high as i64)
             }

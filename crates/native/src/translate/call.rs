@@ -42,12 +42,17 @@ impl Translator<'_> {
             self.result_address = incoming.next();
         }
         let environment = function.environment.map(|local| (local, Passed::Scalar(Type::Ptr)));
-        let parameters = function.parameters.iter().copied().zip(function.signature.parameters.iter().copied());
+        let parameters =
+            function.parameters.iter().copied().zip(function.signature.parameters.iter().copied());
         for ((local, passed), value) in environment.into_iter().chain(parameters).zip(incoming) {
             match (local, passed) {
                 (Local::Reg(reg), _) => self.define(reg, value),
                 (Local::Slot(slot), Passed::Scalar(ty)) => {
-                    self.store(self.program.slots[slot].scalar.unwrap_or(ty), &Base::Slot(slot).into(), value);
+                    self.store(
+                        self.program.slots[slot].scalar.unwrap_or(ty),
+                        &Base::Slot(slot).into(),
+                        value,
+                    );
                 }
                 (Local::Slot(slot), Passed::Bytes(bytes)) => {
                     let to = self.address_value(&Base::Slot(slot).into());
@@ -87,7 +92,8 @@ impl Translator<'_> {
                 self.builder.ins().call(function, &arguments)
             }
             Callee::Code(code, expected) => {
-                let (code, expected) = (self.register(*code), self.builder.import_signature(signature(expected)));
+                let (code, expected) =
+                    (self.register(*code), self.builder.import_signature(signature(expected)));
                 self.builder.ins().call_indirect(expected, code, &arguments)
             }
         };
@@ -101,7 +107,11 @@ impl Translator<'_> {
             let word = Passed::Scalar(Type::I64);
             let native = match symbol {
                 Symbol::Function(function) => signature(&self.program.functions[function].signature),
-                _ => signature(&Signature { environment: false, parameters: vec![word; gate_words], result: Some(word) }),
+                _ => signature(&Signature {
+                    environment: false,
+                    parameters: vec![word; gate_words],
+                    result: Some(word),
+                }),
             };
             let signature = self.builder.import_signature(native);
             let name = ExternalName::user(self.builder.func.declare_imported_user_function(symbol.name()));

@@ -55,14 +55,17 @@ impl Translator<'_> {
     fn address(&mut self, address: &Address) -> (Value, i32) {
         let offsets = &self.slots.offsets;
         let (mut base, start) = match address.base {
-            Base::Slot(slot) if self.program.slots[slot].owner.is_none() => (self.symbol(Symbol::Data), offsets[slot]),
+            Base::Slot(slot) if self.program.slots[slot].owner.is_none() => {
+                (self.symbol(Symbol::Data), offsets[slot])
+            }
             Base::Slot(slot) => (self.area_address(0), offsets[slot]),
             Base::Outer(frame, slot) => (self.register(frame), offsets[slot]),
             Base::Constant(constant) => (self.symbol(Symbol::Constant(constant)), 0),
             Base::Pointer(pointer) => (self.register(pointer), 0),
         };
         if let Some(index) = address.index {
-            let (position, stride) = (self.as_word(Operand::Reg(index.reg)), self.integer(index.stride as i64));
+            let (position, stride) =
+                (self.as_word(Operand::Reg(index.reg)), self.integer(index.stride as i64));
             let distance = self.builder.ins().imul(position, stride);
             base = self.builder.ins().iadd(base, distance);
         }
@@ -89,7 +92,8 @@ impl Translator<'_> {
         let regions = &mut self.builder.func.dfg.alias_regions;
         let user_id = region as u32;
         let region = regions.get(user_id);
-        let region = region.unwrap_or_else(|| regions.insert(AliasRegionData { user_id, description: "".into() }));
+        let region =
+            region.unwrap_or_else(|| regions.insert(AliasRegionData { user_id, description: "".into() }));
         flags.with_alias_region(Some(region))
     }
 
@@ -126,7 +130,8 @@ impl Translator<'_> {
             return;
         }
         let flags = MemFlagsData::new();
-        let loaded: Vec<_> = pieces(bytes).map(|(at, ty)| (at, self.builder.ins().load(ty, flags, from, at))).collect();
+        let loaded: Vec<_> =
+            pieces(bytes).map(|(at, ty)| (at, self.builder.ins().load(ty, flags, from, at))).collect();
         for (at, value) in loaded {
             self.builder.ins().store(flags, value, to, at);
         }
@@ -148,8 +153,10 @@ impl Translator<'_> {
 
     /// Moves the free pointer in line, and calls the runtime only when the space is full.
     pub(super) fn new_record(&mut self, shape: ShapeId) -> Value {
-        let (free_at, limit_at) = ((WORKSPACE_OFFSET + FREE_OFFSET) as i32, (WORKSPACE_OFFSET + LIMIT_OFFSET) as i32);
-        let (data, flags) = (self.symbol(Symbol::Data), self.in_region(Region::Allocator, MemFlagsData::trusted()));
+        let (free_at, limit_at) =
+            ((WORKSPACE_OFFSET + FREE_OFFSET) as i32, (WORKSPACE_OFFSET + LIMIT_OFFSET) as i32);
+        let (data, flags) =
+            (self.symbol(Symbol::Data), self.in_region(Region::Allocator, MemFlagsData::trusted()));
         let object = self.builder.ins().load(types::I64, flags, data, free_at);
         let end = self.plus(object, self.program.shapes[shape].bytes(0) as i64);
         let limit = self.builder.ins().load(types::I64, flags, data, limit_at);

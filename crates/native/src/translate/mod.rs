@@ -11,7 +11,9 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
-use uplevel_lir::{BlockId, Case, ConstantId, Exit, Frame, Function, FunctionId, Local, Op, Operand, Program, Reg, Type};
+use uplevel_lir::{
+    BlockId, Case, ConstantId, Exit, Frame, Function, FunctionId, Local, Op, Operand, Program, Reg, Type,
+};
 use uplevel_runtime::STACK_BYTES;
 
 use crate::frames::{STACK_LIMIT_OFFSET, SlotPlaces};
@@ -74,7 +76,8 @@ pub(crate) fn translate(
     let function = &program.functions[id];
     target.signature = call::signature(&function.signature);
     let mut builder = FunctionBuilder::new(target, context);
-    let blocks: PrimaryMap<BlockId, clif::Block> = function.blocks.keys().map(|_| builder.create_block()).collect();
+    let blocks: PrimaryMap<BlockId, clif::Block> =
+        function.blocks.keys().map(|_| builder.create_block()).collect();
     let mut translator = Translator {
         program,
         slots,
@@ -199,7 +202,9 @@ impl Translator<'_> {
             }
             Op::Check(check) => return self.check(check),
             Op::Call(call) => return self.call(call),
-            Op::Primitive { primitive, arguments, result } => return self.primitive(*primitive, arguments, *result),
+            Op::Primitive { primitive, arguments, result } => {
+                return self.primitive(*primitive, arguments, *result);
+            }
             Op::Begin { .. } | Op::Statement => return,
         };
         self.define(op.defined().expect("these instructions define a register"), value);
@@ -224,9 +229,12 @@ impl Translator<'_> {
         for Case { values, target } in cases {
             if values.end().saturating_sub(*values.start()) < WIDEST_TABLED_CASE {
                 let mask = u64::MAX >> (64 - 8 * ty.bytes());
-                values.clone().for_each(|case| table.set_entry(u128::from(case as u64 & mask), self.blocks[*target]));
+                values
+                    .clone()
+                    .for_each(|case| table.set_entry(u128::from(case as u64 & mask), self.blocks[*target]));
             } else {
-                let (holds, next) = (self.between(value, ty, *values.start(), *values.end()), self.builder.create_block());
+                let (holds, next) =
+                    (self.between(value, ty, *values.start(), *values.end()), self.builder.create_block());
                 self.builder.ins().brif(holds, self.blocks[*target], &[], next, &[]);
                 self.builder.switch_to_block(next);
             }
@@ -289,7 +297,9 @@ impl Translator<'_> {
             Operand::Reg(reg) => self.register(reg),
             Operand::Constant(Type::F32, bits) => self.builder.ins().f32const(f32::from_bits(bits as u32)),
             Operand::Constant(Type::F64, bits) => self.builder.ins().f64const(f64::from_bits(bits)),
-            Operand::Constant(Type::I32, bits) => self.builder.ins().iconst(types::I32, i64::from(bits as u32)),
+            Operand::Constant(Type::I32, bits) => {
+                self.builder.ins().iconst(types::I32, i64::from(bits as u32))
+            }
             Operand::Constant(_, bits) => self.integer(bits as i64),
         }
     }

@@ -16,7 +16,8 @@ fn text(memory: &impl Memory, string: Address) -> Result<&[u8], Fault> {
 
 #[inline]
 fn short_string<E: Engine>(cx: &mut Context<E>, byte: Option<u8>) -> Outcome {
-    let string = cx.runtime.workspace + heap::WORKSPACE_BYTES + byte.map_or(256, u64::from) * SHORT_STRING_BYTES;
+    let string =
+        cx.runtime.workspace + heap::WORKSPACE_BYTES + byte.map_or(256, u64::from) * SHORT_STRING_BYTES;
     cx.engine.set_word(string, Header::new(ShapeId::BYTES, u32::from(byte.is_some())).0)?;
     cx.engine.store(string + HEADER_BYTES, &[byte.unwrap_or(0)])?;
     Ok(string)
@@ -78,7 +79,9 @@ pub(crate) fn ord<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> 
 pub(crate) fn chr<E: Engine>(cx: &mut Context<E>, &[code, ..]: &Arguments) -> Outcome {
     match u8::try_from(code) {
         Ok(byte) => short_string(cx, Some(byte)),
-        Err(_) => Err(Fault::library(format!("`chr` takes a code from 0 to 255, not {}", code as i64)).into()),
+        Err(_) => {
+            Err(Fault::library(format!("`chr` takes a code from 0 to 255, not {}", code as i64)).into())
+        }
     }
 }
 
@@ -101,7 +104,8 @@ pub(crate) fn substring<E: Engine>(cx: &mut Context<E>, &[string, first, count, 
     let whole = text(cx.engine, string)?;
     let (start, length, size) = (first as i64, count as i64, whole.len() as i64);
     if start < 0 || length < 0 || start + length > size {
-        let message = format!("`substring` cannot take {length} from index {start} of a string of size {size}");
+        let message =
+            format!("`substring` cannot take {length} from index {start} of a string of size {size}");
         return Err(Fault::library(message).into());
     }
     if count <= 1 {
