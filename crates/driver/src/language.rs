@@ -1,7 +1,7 @@
 //! The languages: the one place that knows which front ends there are.
 
 use uplevel_hir as hir;
-use uplevel_source::{Diagnostic, SourceFile};
+use uplevel_source::{Diagnostic, Sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -34,14 +34,45 @@ impl Language {
         }
     }
 
-    pub(crate) fn compile(
-        self,
-        file: &SourceFile,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<hir::Program> {
+    /// The names of its dialects, the default first.
+    pub fn dialects(self) -> &'static [&'static str] {
         match self {
-            Language::Triangle => uplevel_triangle::compile(file, diagnostics),
-            Language::Tiger => uplevel_tiger::compile(file, diagnostics),
+            Language::Triangle => &["java"],
+            _ => &[],
+        }
+    }
+
+    /// Whether several files can make one program.
+    pub fn links_files(self) -> bool {
+        false
+    }
+}
+
+/// What a front end is given.
+pub struct Input<'a> {
+    pub language: Language,
+    /// Each file's name, as messages will show it, and its bytes. There is at least one.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// One of the language's [`dialects`](Language::dialects).
+    pub dialect: Option<&'a str>,
+    /// For a preprocessor: where it looks for files, its first macros as `NAME` or `NAME=VALUE`, and how it
+    /// reads a file.
+    pub include_folders: &'a [String],
+    pub defines: &'a [String],
+    pub read_file: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+}
+
+impl Input<'_> {
+    /// A program of one file, in the default dialect.
+    pub fn new(name: &str, bytes: Vec<u8>, language: Language) -> Self {
+        let files = vec![(name.to_owned(), bytes)];
+        Input { language, files, dialect: None, include_folders: &[], defines: &[], read_file: &|_| None }
+    }
+
+    pub(crate) fn to_tree(&self, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> Option<hir::Program> {
+        match self.language {
+            Language::Triangle => uplevel_triangle::compile(sources.main(), diagnostics),
+            Language::Tiger => uplevel_tiger::compile(sources.main(), diagnostics),
         }
     }
 }

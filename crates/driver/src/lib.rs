@@ -2,10 +2,10 @@
 //! no file system.
 //!
 //! ```
-//! use uplevel_driver::{CapturingHost, Choices, Engine, Language, Program};
+//! use uplevel_driver::{CapturingHost, Choices, Engine, Input, Language, Program};
 //!
 //! let source = b"let func twice(n: Integer): Integer ~ n + n in putint(twice(21))";
-//! let program = Program::compile("twice.tri", source, Language::Triangle).unwrap();
+//! let program = Program::compile(&Input::new("twice.tri", source.to_vec(), Language::Triangle)).unwrap();
 //! let mut host = CapturingHost::new(std::io::empty());
 //! let run = program.run(Engine::Machine, &Choices::default(), &mut host);
 //! assert_eq!(run.status.unwrap(), 0);
@@ -18,13 +18,13 @@ mod program;
 mod report;
 
 pub use choices::{Choices, Engine};
-pub use language::Language;
+pub use language::{Input, Language};
 pub use program::{Failure, Form, Program, Run};
 pub use report::Report;
 pub use uplevel_lower::Checks;
 pub use uplevel_machine::{Counts, Series};
 pub use uplevel_picture as picture;
-pub use uplevel_runtime::{CapturingHost, Host, Settings, Stream};
+pub use uplevel_runtime::{Access, CapturingHost, File, Host, OpenFiles, Settings, Stream};
 pub use uplevel_snapshot::{Layout, Moment, Snapshot};
 pub use uplevel_source::{MAX_SOURCE_BYTES, near_miss, prose_list};
 pub use uplevel_storage::{Links, Organisation};

@@ -1,17 +1,17 @@
 //! A checked program, and all that can be done with it.
 
-use std::io::{self, Read};
+use std::io;
 use std::sync::Arc;
 
 use uplevel_hir as hir;
 use uplevel_lower::{Lowered, lower};
 use uplevel_machine::{Code, Compiled, Counts, Missed, Series};
-use uplevel_runtime::{Ending, Host};
+use uplevel_runtime::{CapturingHost, Ending, Host};
 use uplevel_snapshot::{Layout, Moment};
 use uplevel_source::{Diagnostic, Sources};
 use uplevel_storage::Plan;
 
-use crate::{Choices, Engine, Language, Report};
+use crate::{Choices, Engine, Input, Language, Report};
 
 /// Enough for the stages that recurse over a tree of the greatest depth allowed. Only what is used takes memory.
 const COMPILER_STACK_BYTES: usize = 256 << 20;
@@ -20,6 +20,7 @@ pub struct Program {
     language: Language,
     sources: Arc<Sources>,
     tree: hir::Program,
+    warnings: Report,
 }
 
 #[derive(Debug)]
@@ -51,16 +52,22 @@ fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 impl Program {
-    /// `name` is what messages call the file.
-    pub fn compile(name: &str, bytes: &[u8], language: Language) -> Result<Program, Failure> {
+    pub fn compile(input: &Input) -> Result<Program, Failure> {
         let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
-        let file = sources.add(name, bytes);
-        let tree = on_deep_stack(|| language.compile(file, &mut diagnostics));
-        let sources = Arc::new(sources);
-        match tree {
-            Some(tree) => Ok(Program { language, sources, tree }),
-            None => Err(Failure::Refused(Report::new(sources, diagnostics))),
+        for (name, bytes) in &input.files {
+            sources.add(name, bytes);
         }
+        let tree = on_deep_stack(|| input.to_tree(&mut sources, &mut diagnostics));
+        let sources = Arc::new(sources);
+        let report = Report::new(sources.clone(), diagnostics);
+        match tree {
+            Some(tree) => Ok(Program { language: input.language, sources, tree, warnings: report }),
+            None => Err(Failure::Refused(report)),
+        }
+    }
+
+    pub fn warnings(&self) -> Option<&Report> {
+        (!self.warnings.diagnostics.is_empty()).then_some(&self.warnings)
     }
 
     /// Whether the chosen organisation can hold the program.
@@ -98,11 +105,11 @@ impl Program {
         &self,
         moment: &Moment,
         choices: &Choices,
-        input: impl Read,
+        host: &mut CapturingHost,
         max_steps: u64,
     ) -> Result<Series, Failure> {
         self.with_code(choices, |code| {
-            uplevel_machine::take_snapshots(code, moment, input, choices.settings, max_steps).map_err(
+            uplevel_machine::take_snapshots(code, moment, host, choices.settings, max_steps).map_err(
                 |missed| match missed {
                     Missed::Host(error) => Failure::Host(error),
                     Missed::Never(diagnostic, ending) => {

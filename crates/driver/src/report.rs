@@ -91,7 +91,7 @@ impl Report {
             .map(|diagnostic| diagnostic.render(&self.sources, colour));
         let mut text = shown.collect::<Vec<_>>().join("\n\n") + "\n";
         if let Some(more @ 1..) = self.diagnostics.len().checked_sub(MOST_SHOWN) {
-            let _ = writeln!(text, "\n… and {}", quantity(more as u64, "more error"));
+            let _ = writeln!(text, "\n… and {}", quantity(more as u64, "more message"));
         }
         if !self.call_chain.is_empty() {
             let _ = writeln!(text, "call chain, the newest first:\n  {}", self.call_chain.join("\n  "));

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use uplevel_lir::{FunctionId, Type, Violation};
+use uplevel_lir::{FunctionId, SiteId, Type, Violation};
 use uplevel_runtime::{
     Address, Arguments, Ending, Engine, Fault, Host, Runtime, STACK_BYTES, Settings, Stop,
 };
@@ -74,6 +74,8 @@ pub(crate) struct State<'a> {
     pub memory: Memory,
     /// How much of the shared room the heap has claimed.
     pub heap_bytes: u64,
+    /// The most that any live frame may still grow by without a check.
+    greatest_reach: u64,
 }
 
 fn file<T: bytemuck::Zeroable>() -> io::Result<Box<[T; FILE_LENGTH]>> {
@@ -94,7 +96,9 @@ impl<'a> Machine<'a> {
             Globals::Static => code.map.statics,
         };
         let memory = Memory::new(code.compiled, &code.map, watched)?;
-        let state = State { code, pc: 0, registers, unset: file()?, memory, heap_bytes: 0 };
+        let reaches = code.frames.values().map(|frame| frame.reach).filter(|&reach| reach <= STACK_BYTES);
+        let greatest_reach = reaches.max().unwrap_or(0);
+        let state = State { code, pc: 0, registers, unset: file()?, memory, heap_bytes: 0, greatest_reach };
         let runtime = Runtime::new(code.map.workspace, &code.compiled.ir().shapes, settings);
         Ok(Machine { state, runtime, counts: Counts::default() })
     }
@@ -352,15 +356,17 @@ impl uplevel_runtime::Memory for State<'_> {
 }
 
 impl Engine for State<'_> {
-    /// Leaves the stack room for the most that any live frame may still grow by without a check.
     fn heap_room(&mut self) -> u64 {
-        let reach =
-            self.code.frames.values().map(|frame| frame.reach).filter(|&reach| reach <= STACK_BYTES).max();
-        self.code
-            .map
-            .shared_bytes()
-            .saturating_sub(self.stack_bytes() + reach.unwrap_or(0))
-            .max(self.heap_bytes)
+        self.code.map.shared_bytes().saturating_sub(self.stack_bytes() + self.greatest_reach).max(self.heap_bytes)
+    }
+
+    fn forget(&mut self, address: Address, length: u64) {
+        let _ = self.memory.unset(address, length, false);
+    }
+
+    fn current_site(&self) -> Option<SiteId> {
+        let program = self.code.compiled.ir();
+        Some(self.code.point_at(self.pc).site).filter(|&site| !program.functions[program.sites[site].function].is_library)
     }
 
     fn claim_heap(&mut self, distance: u64, length: u64) -> Address {

@@ -46,7 +46,7 @@ impl MemoryMap {
         let statics = next.next_multiple_of(PAGE_BYTES);
         let memory = &compiled.organisation().memory;
         let origin = if memory.unit == Unit::Cell { statics } else { 0 };
-        let shared = statics + compiled.plan.static_bytes.next_multiple_of(WORD)
+        let shared = statics + compiled.plan.static_bytes.next_multiple_of(2 * WORD)
             ..origin + memory.size * memory.unit.bytes();
         let (growth, unit_bytes) = (memory.stack_growth, memory.unit.bytes());
         MemoryMap { constants, workspace, hidden, statics, shared, growth, origin, unit_bytes }

@@ -1,7 +1,5 @@
 //! Runs a program up to a moment, and takes snapshots there.
 
-use std::io::Read;
-
 use uplevel_runtime::{CapturingHost, Ending, Settings, Stop};
 use uplevel_snapshot::{Finder, Moment, Snapshot};
 use uplevel_source::Diagnostic;
@@ -36,11 +34,11 @@ enum Unfinished {
     SeriesTooLong,
 }
 
-/// The program reads `input`, and its output goes into the snapshots.
+/// The program's output goes into the snapshots.
 pub fn take_snapshots(
     code: &Code,
     moment: &Moment,
-    input: impl Read,
+    host: &mut CapturingHost,
     settings: Settings,
     max_steps: u64,
 ) -> Result<Series, Missed> {
@@ -48,7 +46,7 @@ pub fn take_snapshots(
     let mut finder = Finder::new(moment, compiled.tree, compiled.sources)
         .map_err(|error| Missed::Never(error.into(), None))?;
     let mut watcher =
-        Watcher { code, host: CapturingHost::new(input), settings, max_steps, snapshots: Vec::new() };
+        Watcher { code, host, settings, max_steps, snapshots: Vec::new() };
     let mut unfinished = watcher.run(&mut finder)?;
     if let Some(second) = finder.second_run() {
         finder = second;
@@ -78,15 +76,15 @@ pub fn take_snapshots(
     Ok(Series { snapshots: watcher.snapshots, caveat: Some(how) })
 }
 
-struct Watcher<'a, R> {
+struct Watcher<'a, 'h> {
     code: &'a Code<'a>,
-    host: CapturingHost<R>,
+    host: &'a mut CapturingHost<'h>,
     settings: Settings,
     max_steps: u64,
     snapshots: Vec<Snapshot>,
 }
 
-impl<'a, R: Read> Watcher<'a, R> {
+impl<'a> Watcher<'a, '_> {
     fn run(&mut self, finder: &mut Finder) -> Result<Option<Unfinished>, Missed> {
         let code = self.code;
         let mut flags = vec![0; code.instructions.len()];
@@ -119,7 +117,7 @@ impl<'a, R: Read> Watcher<'a, R> {
             }
             let mask = if finder.wants_everything() { ANY_EVENT } else { WATCHED_EVENT };
             if let Err(stop) = machine
-                .advance::<true>(&mut self.host, &Breaks { flags: &flags, mask, last_step: self.max_steps })
+                .advance::<true>(self.host, &Breaks { flags: &flags, mask, last_step: self.max_steps })
             {
                 break stop;
             }
@@ -132,7 +130,7 @@ impl<'a, R: Read> Watcher<'a, R> {
             Stop::Exit(status) if finder.wants_stop(false) => {
                 format!("the program is about to end with status {status}")
             }
-            _ => return Ok(Some(Unfinished::Ended(machine.end(stop, &mut self.host)))),
+            _ => return Ok(Some(Unfinished::Ended(machine.end(stop, self.host)))),
         };
         let point = code.point_at(machine.state.pc);
         self.take(&mut machine, |machine| View::new(machine, point).snapshot(caption, None));
@@ -140,7 +138,8 @@ impl<'a, R: Read> Watcher<'a, R> {
     }
 
     fn take(&mut self, machine: &mut Machine<'a>, decode: impl FnOnce(&Machine<'a>) -> Snapshot) {
-        machine.runtime.flush(&mut self.host).expect("this host takes all output");
+        // Only a file can fail to take its output, and that does not bear on the picture.
+        let _ = machine.runtime.flush(self.host);
         let output = self.code.compiled.sources.main().text_of(&self.host.output).into_owned();
         self.snapshots.push(Snapshot { output, ..decode(machine) });
     }

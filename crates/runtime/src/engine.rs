@@ -1,5 +1,7 @@
 //! What the runtime needs from an engine.
 
+use uplevel_lir::SiteId;
+
 use crate::Fault;
 
 /// A byte address in the program's memory. Page zero is never mapped.
@@ -42,8 +44,16 @@ pub trait Engine: Memory {
     fn heap_room(&mut self) -> u64;
 
     /// Gives the heap the stretch of its zone that lies `distance` from the zone's start, and returns the
-    /// stretch's lowest address. It must lie within [`Self::heap_room`].
+    /// stretch's lowest address. It must lie within [`Self::heap_room`]. The zone starts at a multiple of 16.
     fn claim_heap(&mut self, distance: u64, length: u64) -> Address;
+
+    /// The bytes count as never set, in an engine that keeps track.
+    fn forget(&mut self, _address: Address, _length: u64) {}
+
+    /// The place in the user's source that is running, in an engine that can tell at no cost.
+    fn current_site(&self) -> Option<SiteId> {
+        None
+    }
 
     /// Replaces each reference that the program can still use, in registers, frames and static data.
     fn update_roots(

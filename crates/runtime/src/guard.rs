@@ -54,6 +54,10 @@ pub(crate) fn exhausted_stack<E: Engine>(_: &mut Context<E>, _: &Arguments) -> O
     Err(Fault::StackExhausted.into())
 }
 
+pub(crate) fn stale_jump<E: Engine>(_: &mut Context<E>, _: &Arguments) -> Outcome {
+    Err(Fault::library("a jump leads to a routine that has already returned".to_owned()).into())
+}
+
 /// Raises the last caught fault again.
 pub(crate) fn again<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     cx.runtime.guard.caught.clone().map_or(Ok(0), |fault| Err(fault.into()))

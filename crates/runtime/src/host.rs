@@ -1,6 +1,7 @@
 //! The world outside a running program.
 
-use std::io;
+use std::io::{self, Read, Seek, Write};
+use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -8,57 +9,70 @@ pub enum Stream {
     Error,
 }
 
+/// How a file is opened.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Access {
+    pub read: bool,
+    pub write: bool,
+    /// Make it if it is missing.
+    pub create: bool,
+    pub truncate: bool,
+    /// Every write goes to the end.
+    pub append: bool,
+}
+
+pub trait File: Read + Write + Seek {
+    fn set_length(&mut self, length: u64) -> io::Result<()>;
+}
+
+/// The files that a host has open, by number.
+#[derive(Default)]
+pub struct OpenFiles(Vec<Option<Box<dyn File>>>);
+
+impl OpenFiles {
+    pub(crate) fn add(&mut self, file: Box<dyn File>) -> usize {
+        place_in_first_gap(&mut self.0, file)
+    }
+
+    pub(crate) fn get(&mut self, number: usize) -> &mut dyn File {
+        self.0[number].as_deref_mut().expect("only open files are used")
+    }
+
+    pub(crate) fn close(&mut self, number: usize) {
+        self.0[number] = None;
+    }
+}
+
+pub(crate) fn place_in_first_gap<T>(table: &mut Vec<Option<T>>, item: T) -> usize {
+    let gap = table.iter().position(Option::is_none).unwrap_or(table.len());
+    table.resize_with(table.len().max(gap + 1), || None);
+    table[gap] = Some(item);
+    gap
+}
+
+/// The runtime does all buffering. Paths are the bytes that the program gave.
 pub trait Host {
-    /// Takes all the bytes at once; the runtime does the buffering.
     fn write(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
 
-    /// Waits for some input, and gives 0 at its end.
+    /// Waits for some standard input, and gives 0 at its end.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize>;
 
     /// Whether someone watches the output as it comes, and so wants each line at once.
     fn is_watched(&self) -> bool;
-}
 
-/// A host that keeps the output, and keeps the input too so that a run can be repeated.
-pub struct CapturingHost<R> {
-    source: R,
-    input: Vec<u8>,
-    consumed: usize,
-    /// Both streams, in the order of writing, up to [`Self::KEPT_OUTPUT`] bytes.
-    pub output: Vec<u8>,
-}
+    fn open(&mut self, path: &[u8], access: Access) -> io::Result<Box<dyn File>>;
 
-impl<R: io::Read> CapturingHost<R> {
-    pub const KEPT_OUTPUT: usize = 16 << 20;
+    fn open_files(&mut self) -> &mut OpenFiles;
 
-    pub fn new(source: R) -> Self {
-        CapturingHost { source, input: Vec::new(), consumed: 0, output: Vec::new() }
-    }
+    fn remove(&mut self, path: &[u8]) -> io::Result<()>;
 
-    /// Makes ready for another run with the same input.
-    pub fn rewind(&mut self) {
-        self.consumed = 0;
-        self.output.clear();
-    }
-}
+    fn rename(&mut self, from: &[u8], to: &[u8]) -> io::Result<()>;
 
-impl<R: io::Read> Host for CapturingHost<R> {
-    fn write(&mut self, _: Stream, bytes: &[u8]) -> io::Result<()> {
-        self.output.extend(bytes.iter().take(Self::KEPT_OUTPUT - self.output.len()));
-        Ok(())
-    }
+    /// The program's name, then its arguments.
+    fn arguments(&self) -> &[Vec<u8>];
 
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.consumed == self.input.len() {
-            let count = self.source.read(buffer)?;
-            self.input.extend_from_slice(&buffer[..count]);
-        }
-        let count = io::Read::read(&mut &self.input[self.consumed..], buffer)?;
-        self.consumed += count;
-        Ok(count)
-    }
+    /// The time since the start of 1970.
+    fn now(&mut self) -> Duration;
 
-    fn is_watched(&self) -> bool {
-        false
-    }
+    fn sleep(&mut self, time: Duration);
 }

@@ -2,9 +2,9 @@
 //!
 //! It is written once, over the [`Engine`] that holds the program's memory and the [`Host`] that stands
 //! for the world outside, and does not know which engine that is. All its state lies in the program's
-//! memory or in the cloneable [`Runtime`].
+//! memory or in the cloneable [`Runtime`], but for the open files, which the host keeps.
 
-mod console;
+mod capture;
 mod engine;
 mod fault;
 mod guard;
@@ -12,6 +12,7 @@ mod heap;
 mod host;
 mod library;
 mod primitives;
+mod streams;
 mod trace;
 
 use std::sync::Arc;
@@ -19,22 +20,26 @@ use std::sync::Arc;
 use cranelift_entity::PrimaryMap;
 use uplevel_lir::{Primitive, Shape, ShapeId};
 
+pub use capture::CapturingHost;
 pub use engine::{Address, Engine, Memory};
 pub use fault::{Fault, Stop};
-pub use heap::{FREE_OFFSET, HeapCounts, LIMIT_OFFSET};
-pub use host::{CapturingHost, Host, Stream};
+pub use heap::HeapCounts;
+pub use heap::copying::{FREE_OFFSET, LIMIT_OFFSET};
+pub use heap::manual::{BLOCK_HEADER_BYTES, ManualBlock};
+pub use host::{Access, File, Host, OpenFiles, Stream};
 pub use primitives::primitive;
 pub use trace::{CallChain, ChainLink, Ending};
 
-use console::Console;
 use guard::Guard;
-use heap::CopyingHeap;
+use heap::copying::CopyingHeap;
+use heap::manual::ManualHeap;
+use streams::Streams;
 
 /// The room that every engine gives the stack.
 pub const STACK_BYTES: u64 = 128 << 20;
 
 /// The size of the workspace: zeroed memory of the program that the engine sets aside for the runtime.
-pub const WORKSPACE_BYTES: u64 = heap::WORKSPACE_BYTES + library::tiger::WORKSPACE_BYTES;
+pub const WORKSPACE_BYTES: u64 = heap::copying::WORKSPACE_BYTES + library::tiger::WORKSPACE_BYTES;
 
 /// A primitive's arguments, held as the IR holds values. Those beyond its own count mean nothing.
 pub type Arguments = [u64; Primitive::MAX_ARGUMENTS];
@@ -50,8 +55,9 @@ pub struct Settings {
 #[derive(Clone)]
 pub struct Runtime {
     workspace: Address,
-    console: Console,
-    heap: CopyingHeap,
+    streams: Streams,
+    objects: CopyingHeap,
+    blocks: ManualHeap,
     guard: Guard,
     triangle: library::triangle::LastRead,
 }
@@ -69,8 +75,9 @@ impl Runtime {
     pub fn new(workspace: Address, shapes: &PrimaryMap<ShapeId, Shape>, settings: Settings) -> Runtime {
         Runtime {
             workspace,
-            console: Console::default(),
-            heap: CopyingHeap::new(workspace, Arc::new(shapes.clone()), settings),
+            streams: Streams::default(),
+            blocks: ManualHeap::new(settings.heap_bytes),
+            objects: CopyingHeap::new(workspace, Arc::new(shapes.clone()), settings),
             guard: Guard::default(),
             triangle: Default::default(),
         }
@@ -91,15 +98,21 @@ impl Runtime {
 
     /// Hands over the output that is still buffered. An engine calls this whenever the program stops.
     pub fn flush(&mut self, host: &mut dyn Host) -> Result<(), Stop> {
-        self.console.flush(host)
+        Ok(self.streams.flush_all(host)?)
     }
 
     pub fn heap_counts(&self, memory: &impl Memory) -> HeapCounts {
-        self.heap.counts(memory)
+        let counts = self.objects.counts(memory);
+        HeapCounts { peak_bytes: counts.peak_bytes + self.blocks.claimed_bytes(), ..counts }
     }
 
-    /// The stretch that the heap's objects fill, one after the other.
+    /// The stretch that the collected objects fill, one after the other.
     pub fn heap_objects(&self, memory: &impl Memory) -> std::ops::Range<Address> {
-        self.heap.objects(memory)
+        self.objects.objects(memory)
+    }
+
+    /// The blocks that the program allocated and frees itself, in order of address.
+    pub fn heap_blocks<'a>(&'a self, memory: &'a impl Memory) -> impl Iterator<Item = ManualBlock> + 'a {
+        self.blocks.blocks(memory)
     }
 }

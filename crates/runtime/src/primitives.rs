@@ -1,66 +1,47 @@
-//! The table of primitives: every routine that generated code can call, by name.
+//! The tables of primitives: every routine that generated code can call, by name.
 
 use uplevel_lir::Primitive;
 
 use crate::library::{common, tiger, triangle};
-use crate::{Arguments, Context, Engine, Outcome, guard, heap};
+use crate::{Arguments, Context, Engine, Outcome};
 
-type Routine<E> = fn(&mut Context<E>, &Arguments) -> Outcome;
+pub(crate) type Routine<E> = fn(&mut Context<E>, &Arguments) -> Outcome;
 
+/// Defines a library's `NAMES` and `routines`, from lines of `"name" => function,`.
 macro_rules! table {
-    ($($name:literal => $routine:path,)*) => {
-        const NAMES: &[&str] = &[$($name),*];
+    ($($name:literal => $routine:expr,)*) => {
+        pub(crate) const NAMES: &[&str] = &[$($name),*];
 
-        #[inline]
+        #[inline(always)]
+        pub(crate) const fn routines<'a, E: $crate::Engine>() -> &'a [$crate::primitives::Routine<E>] {
+            &const { [$($routine as $crate::primitives::Routine<E>),*] }
+        }
+    };
+}
+pub(crate) use table;
+
+macro_rules! libraries {
+    ($($library:ident),*) => {
+        const NAMES: &[&[&str]] = &[$($library::NAMES),*];
+
+        #[inline(always)]
         pub(crate) fn routine<E: Engine>(number: u16) -> Routine<E> {
-            let routines: &[Routine<E>] = &const { [$($routine as Routine<E>),*] };
-            routines[usize::from(number)]
+            let libraries: &[&[Routine<E>]] = &const { [$($library::routines::<E>()),*] };
+            libraries[usize::from(number >> POSITION_BITS)][usize::from(number & ((1 << POSITION_BITS) - 1))]
         }
     };
 }
 
-table! {
-    "exit" => common::exit,
-    "identity" => common::identity,
-    "memory.copy" => common::copy,
-    "memory.clear" => common::clear,
-    "memory.compare" => common::compare,
-    "heap.new_record" => heap::new_record,
-    "heap.new_sequence" => heap::new_sequence,
-    "fault.check" => guard::failed_check,
-    "fault.stack" => guard::exhausted_stack,
-    "fault.again" => guard::again,
-    "guard.open" => guard::open,
-    "guard.close" => guard::close,
+libraries!(common, triangle, tiger);
 
-    "triangle.put" => triangle::put,
-    "triangle.putint" => triangle::putint,
-    "triangle.puteol" => triangle::puteol,
-    "triangle.get" => triangle::get,
-    "triangle.getint" => triangle::getint,
-    "triangle.geteol" => triangle::geteol,
-    "triangle.eol" => triangle::eol,
-    "triangle.eof" => triangle::eof,
-
-    "tiger.print" => tiger::print,
-    "tiger.printi" => tiger::printi,
-    "tiger.printline" => tiger::printline,
-    "tiger.print_err" => tiger::print_err,
-    "tiger.flush" => tiger::flush,
-    "tiger.getchar" => tiger::getchar,
-    "tiger.getline" => tiger::getline,
-    "tiger.ord" => tiger::ord,
-    "tiger.chr" => tiger::chr,
-    "tiger.concat" => tiger::concat,
-    "tiger.substring" => tiger::substring,
-    "tiger.strcmp" => tiger::strcmp,
-    "tiger.streq" => tiger::streq,
-    "tiger.max_free" => tiger::max_free,
-}
+/// A primitive's number is its library's and then, in so many bits, its position there.
+const POSITION_BITS: u32 = 12;
 
 /// Names come from the compiler and never from a program, so an unknown one is our bug.
 pub fn primitive(name: &str) -> Primitive {
-    let number = NAMES.iter().position(|&known| known == name);
-    let number = number.unwrap_or_else(|| panic!("the runtime has no primitive `{name}`"));
-    Primitive { number: number as u16, name: NAMES[number] }
+    let found = NAMES.iter().zip(0..).find_map(|(names, library): (_, u16)| {
+        let position = names.iter().position(|&known| known == name)?;
+        Some(Primitive { number: library << POSITION_BITS | position as u16, name: names[position] })
+    });
+    found.unwrap_or_else(|| panic!("the runtime has no primitive `{name}`"))
 }

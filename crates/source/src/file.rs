@@ -127,6 +127,10 @@ impl Sources {
         self.files.push_mut(file)
     }
 
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
     pub fn main(&self) -> &SourceFile {
         &self.files[0]
     }

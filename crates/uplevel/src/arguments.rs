@@ -1,12 +1,13 @@
 //! The command line.
 
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use uplevel_driver::{Checks, Choices, Engine, Form, Language, Links, Moment, Organisation, Settings};
 
-/// Runs Triangle and Tiger programs under a storage organisation that you choose, see and measure.
+/// Runs Triangle, Tiger, Pascal and C programs under a storage organisation that you choose, see and measure.
 #[derive(Parser)]
 #[command(name = "uplevel", version)]
 pub(crate) struct CommandLine {
@@ -78,16 +79,29 @@ pub(crate) enum Format {
 
 #[derive(Args)]
 pub(crate) struct ProgramArguments {
-    /// The source file
-    pub file: PathBuf,
+    /// The source file; for C, all the files of the program
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
     /// Its language, if the extension does not tell
     #[arg(long, value_parser = one_of(&Language::ALL.map(|language| (language.name(), language))))]
     pub lang: Option<Language>,
+    /// For Pascal: fpc (the default) or iso
+    #[arg(long)]
+    pub dialect: Option<String>,
+    /// For C: a folder in which to look for headers
+    #[arg(short = 'I', value_name = "FOLDER")]
+    pub include_folders: Vec<String>,
+    /// For C: a macro to define
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
     /// Leave out the checks of indexes, nil and divisors
     #[arg(long)]
     unchecked: bool,
 
-    /// A preset [default: tam for Triangle, appel for Tiger]
+    /// A preset [default: that of the language's book]
     #[arg(long, help_heading = "Organisation", value_parser = preset())]
     org: Option<Organisation>,
     /// How a routine reaches the variables of the routines around it
@@ -105,6 +119,12 @@ pub(crate) struct ProgramArguments {
 }
 
 impl ProgramArguments {
+    /// The program's name, then its arguments.
+    pub(crate) fn command_line(&self) -> Vec<Vec<u8>> {
+        let words = [self.files[0].as_os_str()].into_iter().chain(self.arguments.iter().map(OsString::as_os_str));
+        words.map(OsStr::as_encoded_bytes).map(Vec::from).collect()
+    }
+
     pub(crate) fn choices(&self) -> Choices {
         Choices {
             organisation: self.org.clone(),

@@ -3,11 +3,11 @@
 use std::io;
 
 use uplevel_driver::picture::{Scene, layout_text, paint_text};
-use uplevel_driver::{Choices, Counts, Engine, Moment, Series};
+use uplevel_driver::{CapturingHost, Choices, Counts, Engine, Moment, Series};
 
 use crate::arguments::{Command, Format, ProgramArguments};
-use crate::terminal::{self, Terminal};
-use crate::{Error, files};
+use crate::host::{self, ProcessHost};
+use crate::{Error, files, terminal};
 
 /// Returns the exit status.
 pub(crate) fn execute(command: Command) -> Result<i32, Error> {
@@ -22,16 +22,18 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
             terminal::print(|colour| if json { as_json(&layout) } else { layout_text(&layout, colour) })?;
         }
         Command::Draw { program, at, format, max_steps, output } => {
-            files::refuse_to_overwrite(&program.file, output.as_deref())?;
-            let series =
-                files::compile(&program)?.snapshots(&at, &program.choices(), io::stdin(), max_steps)?;
+            files::refuse_to_overwrite(&program.files, output.as_deref())?;
+            let mut host = CapturingHost::new(io::stdin());
+            host.arguments = program.command_line();
+            host.read_file = |path| files::read_bounded(&host::path_of(path));
+            let series = files::compile(&program)?.snapshots(&at, &program.choices(), &mut host, max_steps)?;
             files::deliver(output.as_deref(), |colour| pictures(&series, &at, format, colour))?;
             if let Some(caveat) = series.caveat {
                 terminal::complain(|_| format!("note: {caveat}\n"));
             }
         }
         Command::Build { program, emit, output } => {
-            files::refuse_to_overwrite(&program.file, output.as_deref())?;
+            files::refuse_to_overwrite(&program.files, output.as_deref())?;
             let choices = program.choices();
             let text = files::compile(&program)?.emit(emit, default_engine(&choices), &choices)?;
             files::deliver(output.as_deref(), |_| text)?;
@@ -52,7 +54,7 @@ fn run(arguments: &ProgramArguments, engine: Option<Engine>, stats: bool) -> Res
             "--org, --arg-regs and --stats need the model machine, so they cannot go with --engine native";
         return Err(Error::Usage(message.to_owned()));
     }
-    let run = files::compile(arguments)?.run(engine.unwrap_or(implied), &choices, &mut Terminal::new());
+    let run = files::compile(arguments)?.run(engine.unwrap_or(implied), &choices, &mut ProcessHost::new(arguments.command_line()));
     if let Some(counts) = run.counts.filter(|_| stats) {
         terminal::complain(|_| counts_text(counts));
     }

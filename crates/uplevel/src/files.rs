@@ -2,33 +2,62 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use uplevel_driver::{Language, MAX_SOURCE_BYTES, Program, prose_list};
+use uplevel_driver::{Input, Language, MAX_SOURCE_BYTES, Program, prose_list};
 
 use crate::arguments::ProgramArguments;
 use crate::{Error, terminal};
 
+/// Prints the warnings too.
 pub(crate) fn compile(arguments: &ProgramArguments) -> Result<Program, Error> {
-    let name = arguments.file.to_string_lossy();
-    let mut bytes = Vec::new();
-    File::open(&arguments.file)
-        .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::Usage(format!("cannot read {name}: {error}")))?;
-    if bytes.len() > MAX_SOURCE_BYTES {
-        return Err(Error::Usage(format!(
-            "{name} is larger than the limit of {} MiB",
-            MAX_SOURCE_BYTES >> 20
-        )));
-    }
-    let language = arguments.lang.or_else(|| language_of(&arguments.file)).ok_or_else(|| {
-        let extensions =
-            prose_list(&Language::ALL.map(|language| format!(".{}", language.extension())), "or");
-        Error::Usage(format!(
-            "cannot tell the language of {name}: end its name with {extensions}, or give --lang"
-        ))
+    let read = |path: &PathBuf| {
+        let name = path.to_string_lossy().into_owned();
+        let bytes = read_bounded(path).map_err(|error| Error::Usage(format!("cannot read {name}: {error}")))?;
+        Ok((name, bytes))
+    };
+    let files = arguments.files.iter().map(read).collect::<Result<_, Error>>()?;
+    let program = Program::compile(&Input {
+        language: language(arguments)?,
+        files,
+        dialect: arguments.dialect.as_deref(),
+        include_folders: &arguments.include_folders,
+        defines: &arguments.defines,
+        read_file: &|path| read_bounded(Path::new(path)).ok(),
     })?;
-    Ok(Program::compile(&name, &bytes, language)?)
+    if let Some(warnings) = program.warnings() {
+        terminal::complain(|colour| warnings.render(colour));
+    }
+    Ok(program)
+}
+
+pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    match bytes.len() <= MAX_SOURCE_BYTES {
+        true => Ok(bytes),
+        false => Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20))),
+    }
+}
+
+fn language(arguments: &ProgramArguments) -> Result<Language, Error> {
+    let first = &arguments.files[0];
+    let Some(language) = arguments.lang.or_else(|| language_of(first)) else {
+        let extensions = prose_list(&Language::ALL.map(|language| format!(".{}", language.extension())), "or");
+        let name = first.display();
+        return Err(Error::Usage(format!("cannot tell the language of {name}: end its name with {extensions}, or give --lang")));
+    };
+    let (name, dialects) = (language.name(), language.dialects());
+    match &arguments.dialect {
+        _ if arguments.files.len() > 1 && !language.links_files() => {
+            Err(Error::Usage(format!("a {name} program is one file; put the program's own arguments after `--`")))
+        }
+        Some(_) if dialects.is_empty() => Err(Error::Usage(format!("{name} has no dialects to choose from"))),
+        Some(dialect) if !dialects.contains(&dialect.as_str()) => {
+            Err(Error::Usage(format!("{name} has no dialect `{dialect}`; choose {}", prose_list(dialects, "or"))))
+        }
+        _ => Ok(language),
+    }
 }
 
 fn language_of(file: &Path) -> Option<Language> {
@@ -45,11 +74,11 @@ pub(crate) fn deliver(output: Option<&Path>, render: impl FnOnce(bool) -> String
 }
 
 /// A result must never replace a program, be it this one or one that a slip of the shell has named.
-pub(crate) fn refuse_to_overwrite(source: &Path, output: Option<&Path>) -> Result<(), Error> {
+pub(crate) fn refuse_to_overwrite(sources: &[PathBuf], output: Option<&Path>) -> Result<(), Error> {
     let Some((output, existing)) = output.and_then(|path| Some((path, path.canonicalize().ok()?))) else {
         return Ok(());
     };
-    if language_of(&existing).is_some() || source.canonicalize().is_ok_and(|source| source == existing) {
+    if language_of(&existing).is_some() || sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == existing)) {
         return Err(Error::Usage(format!(
             "{} is a source file, and will not be overwritten",
             output.display()

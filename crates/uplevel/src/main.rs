@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod files;
+mod host;
 mod terminal;
 
 use std::io::ErrorKind;

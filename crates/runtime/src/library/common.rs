@@ -1,26 +1,47 @@
 //! Primitives that belong to no one language.
 
-use crate::{Arguments, Context, Engine, Outcome, Stop};
+use crate::heap::{copying, manual};
+use crate::primitives::table;
+use crate::{Arguments, Context, Engine, Outcome, Stop, guard};
 
-pub(crate) fn exit<E: Engine>(_: &mut Context<E>, &[status, ..]: &Arguments) -> Outcome {
+table! {
+    "exit" => exit,
+    "identity" => identity,
+    "memory.copy" => copy,
+    "memory.clear" => clear,
+    "memory.compare" => compare,
+    "heap.new_record" => copying::new_record,
+    "heap.new_sequence" => copying::new_sequence,
+    "heap.allocate" => manual::allocate,
+    "heap.free" => manual::free,
+    "heap.resize" => manual::resize,
+    "fault.check" => guard::failed_check,
+    "fault.stack" => guard::exhausted_stack,
+    "fault.again" => guard::again,
+    "fault.jump" => guard::stale_jump,
+    "guard.open" => guard::open,
+    "guard.close" => guard::close,
+}
+
+fn exit<E: Engine>(_: &mut Context<E>, &[status, ..]: &Arguments) -> Outcome {
     Err(Stop::Exit(status as i32))
 }
 
-pub(crate) fn identity<E: Engine>(_: &mut Context<E>, &[value, ..]: &Arguments) -> Outcome {
+fn identity<E: Engine>(_: &mut Context<E>, &[value, ..]: &Arguments) -> Outcome {
     Ok(value)
 }
 
-pub(crate) fn copy<E: Engine>(cx: &mut Context<E>, &[to, from, length, ..]: &Arguments) -> Outcome {
+fn copy<E: Engine>(cx: &mut Context<E>, &[to, from, length, ..]: &Arguments) -> Outcome {
     cx.engine.copy(to, from, length)?;
     Ok(0)
 }
 
-pub(crate) fn clear<E: Engine>(cx: &mut Context<E>, &[start, length, ..]: &Arguments) -> Outcome {
+fn clear<E: Engine>(cx: &mut Context<E>, &[start, length, ..]: &Arguments) -> Outcome {
     cx.engine.bytes_mut(start, length)?.fill(0);
     Ok(0)
 }
 
 /// -1, 0 or 1, by the first byte that differs.
-pub(crate) fn compare<E: Engine>(cx: &mut Context<E>, &[left, right, length, ..]: &Arguments) -> Outcome {
+fn compare<E: Engine>(cx: &mut Context<E>, &[left, right, length, ..]: &Arguments) -> Outcome {
     Ok(cx.engine.bytes(left, length)?.cmp(cx.engine.bytes(right, length)?) as i64 as u64)
 }

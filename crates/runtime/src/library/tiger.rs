@@ -2,7 +2,27 @@
 
 use uplevel_lir::{HEADER_BYTES, Header, ShapeId};
 
-use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome, heap};
+use crate::heap::copying;
+use crate::primitives::table;
+use crate::streams::StreamId;
+use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};
+
+table! {
+    "tiger.print" => print,
+    "tiger.printi" => printi,
+    "tiger.printline" => printline,
+    "tiger.print_err" => print_err,
+    "tiger.flush" => flush,
+    "tiger.getchar" => getchar,
+    "tiger.getline" => getline,
+    "tiger.ord" => ord,
+    "tiger.chr" => chr,
+    "tiger.concat" => concat,
+    "tiger.substring" => substring,
+    "tiger.strcmp" => strcmp,
+    "tiger.streq" => streq,
+    "tiger.max_free" => max_free,
+}
 
 /// The 256 strings of one byte and the empty one have places in the workspace, so that reading and
 /// printing characters allocates nothing.
@@ -17,7 +37,7 @@ fn text(memory: &impl Memory, string: Address) -> Result<&[u8], Fault> {
 #[inline]
 fn short_string<E: Engine>(cx: &mut Context<E>, byte: Option<u8>) -> Outcome {
     let string =
-        cx.runtime.workspace + heap::WORKSPACE_BYTES + byte.map_or(256, u64::from) * SHORT_STRING_BYTES;
+        cx.runtime.workspace + copying::WORKSPACE_BYTES + byte.map_or(256, u64::from) * SHORT_STRING_BYTES;
     cx.engine.set_word(string, Header::new(ShapeId::BYTES, u32::from(byte.is_some())).0)?;
     cx.engine.store(string + HEADER_BYTES, &[byte.unwrap_or(0)])?;
     Ok(string)
@@ -28,41 +48,41 @@ fn new_string<E: Engine>(cx: &mut Context<E>, length: u64, held: &mut [Address])
     if length > i32::MAX as u64 {
         return Err(Fault::library(format!("a string cannot have {length} characters")));
     }
-    cx.runtime.heap.allocate(cx.engine, ShapeId::BYTES, length as u32, held)
+    cx.runtime.objects.allocate(cx.engine, ShapeId::BYTES, length as u32, held)
 }
 
-pub(crate) fn print<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
-    cx.runtime.console.write(text(cx.engine, string)?, cx.host)?;
+fn print<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
+    cx.runtime.streams.write(StreamId::OUTPUT, text(cx.engine, string)?, cx.host)?;
     Ok(0)
 }
 
-pub(crate) fn printi<E: Engine>(cx: &mut Context<E>, &[value, ..]: &Arguments) -> Outcome {
+fn printi<E: Engine>(cx: &mut Context<E>, &[value, ..]: &Arguments) -> Outcome {
     cx.print_integer(value as i64)?;
     Ok(0)
 }
 
-pub(crate) fn printline<E: Engine>(cx: &mut Context<E>, arguments: &Arguments) -> Outcome {
+fn printline<E: Engine>(cx: &mut Context<E>, arguments: &Arguments) -> Outcome {
     print(cx, arguments)?;
     cx.print(b"\n")?;
     Ok(0)
 }
 
-pub(crate) fn print_err<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
-    cx.runtime.console.write_error(text(cx.engine, string)?, cx.host)?;
+fn print_err<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
+    cx.runtime.streams.write(StreamId::ERROR, text(cx.engine, string)?, cx.host)?;
     Ok(0)
 }
 
-pub(crate) fn flush<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
-    cx.runtime.console.flush(cx.host)?;
+fn flush<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    cx.runtime.streams.flush(StreamId::OUTPUT, cx.host)?;
     Ok(0)
 }
 
-pub(crate) fn getchar<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+fn getchar<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     let byte = cx.read_byte()?;
     short_string(cx, byte)
 }
 
-pub(crate) fn getline<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+fn getline<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     let mut line = Vec::new();
     while let Some(byte) = cx.read_byte()?.filter(|&byte| byte != b'\n') {
         line.push(byte);
@@ -72,11 +92,11 @@ pub(crate) fn getline<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome 
     Ok(string)
 }
 
-pub(crate) fn ord<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
+fn ord<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
     Ok(text(cx.engine, string)?.first().map_or(-1, |&byte| i64::from(byte)) as u64)
 }
 
-pub(crate) fn chr<E: Engine>(cx: &mut Context<E>, &[code, ..]: &Arguments) -> Outcome {
+fn chr<E: Engine>(cx: &mut Context<E>, &[code, ..]: &Arguments) -> Outcome {
     match u8::try_from(code) {
         Ok(byte) => short_string(cx, Some(byte)),
         Err(_) => {
@@ -85,7 +105,7 @@ pub(crate) fn chr<E: Engine>(cx: &mut Context<E>, &[code, ..]: &Arguments) -> Ou
     }
 }
 
-pub(crate) fn concat<E: Engine>(cx: &mut Context<E>, &[first, second, ..]: &Arguments) -> Outcome {
+fn concat<E: Engine>(cx: &mut Context<E>, &[first, second, ..]: &Arguments) -> Outcome {
     let lengths = (text(cx.engine, first)?.len() as u64, text(cx.engine, second)?.len() as u64);
     match lengths {
         (0, _) => Ok(second),
@@ -100,7 +120,7 @@ pub(crate) fn concat<E: Engine>(cx: &mut Context<E>, &[first, second, ..]: &Argu
     }
 }
 
-pub(crate) fn substring<E: Engine>(cx: &mut Context<E>, &[string, first, count, ..]: &Arguments) -> Outcome {
+fn substring<E: Engine>(cx: &mut Context<E>, &[string, first, count, ..]: &Arguments) -> Outcome {
     let whole = text(cx.engine, string)?;
     let (start, length, size) = (first as i64, count as i64, whole.len() as i64);
     if start < 0 || length < 0 || start + length > size {
@@ -117,14 +137,14 @@ pub(crate) fn substring<E: Engine>(cx: &mut Context<E>, &[string, first, count, 
     Ok(part)
 }
 
-pub(crate) fn strcmp<E: Engine>(cx: &mut Context<E>, &[left, right, ..]: &Arguments) -> Outcome {
+fn strcmp<E: Engine>(cx: &mut Context<E>, &[left, right, ..]: &Arguments) -> Outcome {
     Ok(text(cx.engine, left)?.cmp(text(cx.engine, right)?) as i64 as u64)
 }
 
-pub(crate) fn streq<E: Engine>(cx: &mut Context<E>, &[left, right, ..]: &Arguments) -> Outcome {
+fn streq<E: Engine>(cx: &mut Context<E>, &[left, right, ..]: &Arguments) -> Outcome {
     Ok(u64::from(text(cx.engine, left)? == text(cx.engine, right)?))
 }
 
-pub(crate) fn max_free<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
-    Ok(cx.runtime.heap.free_bytes(cx.engine)?.min(i32::MAX as u64))
+fn max_free<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    Ok(cx.runtime.objects.free_bytes(cx.engine)?.min(i32::MAX as u64))
 }

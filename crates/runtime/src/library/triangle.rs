@@ -1,6 +1,18 @@
 //! Triangle's standard routines, as Watt and Brown's Java interpreter has them.
 
+use crate::primitives::table;
 use crate::{Arguments, Context, Engine, Outcome, Stop};
+
+table! {
+    "triangle.put" => put,
+    "triangle.putint" => putint,
+    "triangle.puteol" => puteol,
+    "triangle.get" => get,
+    "triangle.getint" => getint,
+    "triangle.geteol" => geteol,
+    "triangle.eol" => eol,
+    "triangle.eof" => eof,
+}
 
 const END_OF_INPUT: i64 = -1;
 const LINE_FEED: i64 = b'\n' as i64;
@@ -15,29 +27,29 @@ fn next<E>(cx: &mut Context<E>) -> Result<i64, Stop> {
     Ok(byte)
 }
 
-pub(crate) fn put<E: Engine>(cx: &mut Context<E>, &[character, ..]: &Arguments) -> Outcome {
+fn put<E: Engine>(cx: &mut Context<E>, &[character, ..]: &Arguments) -> Outcome {
     cx.print(&[character as u8])?;
     Ok(0)
 }
 
-pub(crate) fn putint<E: Engine>(cx: &mut Context<E>, &[value, ..]: &Arguments) -> Outcome {
+fn putint<E: Engine>(cx: &mut Context<E>, &[value, ..]: &Arguments) -> Outcome {
     cx.print_integer(value as i64)?;
     Ok(0)
 }
 
-pub(crate) fn puteol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+fn puteol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     cx.print(b"\n")?;
     Ok(0)
 }
 
-pub(crate) fn get<E: Engine>(cx: &mut Context<E>, &[target, ..]: &Arguments) -> Outcome {
+fn get<E: Engine>(cx: &mut Context<E>, &[target, ..]: &Arguments) -> Outcome {
     let byte = next(cx)?;
     cx.engine.set_word(target, byte as u64)?;
     Ok(0)
 }
 
 /// Consumes the byte after the number too. The value wraps at 32 bits.
-pub(crate) fn getint<E: Engine>(cx: &mut Context<E>, &[target, ..]: &Arguments) -> Outcome {
+fn getint<E: Engine>(cx: &mut Context<E>, &[target, ..]: &Arguments) -> Outcome {
     let mut byte = next(cx)?;
     while matches!(byte, 9..=13 | 28..=32) {
         byte = next(cx)?;
@@ -56,15 +68,15 @@ pub(crate) fn getint<E: Engine>(cx: &mut Context<E>, &[target, ..]: &Arguments) 
     Ok(0)
 }
 
-pub(crate) fn geteol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+fn geteol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     while !matches!(next(cx)?, LINE_FEED | END_OF_INPUT) {}
     Ok(0)
 }
 
-pub(crate) fn eol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+fn eol<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     Ok(u64::from(cx.runtime.triangle.0 == LINE_FEED))
 }
 
-pub(crate) fn eof<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+fn eof<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     Ok(u64::from(cx.runtime.triangle.0 == END_OF_INPUT))
 }

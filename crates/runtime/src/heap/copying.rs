@@ -11,7 +11,7 @@ use std::sync::Arc;
 use cranelift_entity::PrimaryMap;
 use uplevel_lir::{HEADER_BYTES, Header, Shape, ShapeId};
 
-use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome, Settings};
+use crate::{Address, Arguments, Context, Engine, Fault, HeapCounts, Memory, Outcome, Settings};
 
 /// Where the workspace holds the free pointer and the end of the room after it. Generated code may
 /// allocate by moving the one toward the other.
@@ -23,13 +23,6 @@ const FIRST_SPACE_BYTES: u64 = 256 << 10;
 /// While a space is smaller than this, memory is spent freely to make collections rare.
 const ROOMY_BYTES: u64 = 16 << 20;
 const POISON: u8 = 0xde;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct HeapCounts {
-    pub collections: u64,
-    /// The most that the objects of one space, live or not, ever took.
-    pub peak_bytes: u64,
-}
 
 #[derive(Clone)]
 pub(crate) struct CopyingHeap {
@@ -234,7 +227,7 @@ impl<'a> Cheney<'a> {
 }
 
 pub(crate) fn new_record<E: Engine>(cx: &mut Context<E>, &[shape, ..]: &Arguments) -> Outcome {
-    Ok(cx.runtime.heap.allocate(cx.engine, ShapeId::from_u32(shape as u32), 0, &mut [])?)
+    Ok(cx.runtime.objects.allocate(cx.engine, ShapeId::from_u32(shape as u32), 0, &mut [])?)
 }
 
 pub(crate) fn new_sequence<E: Engine>(
@@ -245,7 +238,7 @@ pub(crate) fn new_sequence<E: Engine>(
     let Ok(count) = u32::try_from(length) else {
         return Err(Fault::library(format!("an array cannot have {length} elements")).into());
     };
-    let heap = &mut cx.runtime.heap;
+    let heap = &mut cx.runtime.objects;
     let id = ShapeId::from_u32(shape as u32);
     let Shape { element_bytes, elements_are_references, .. } = heap.shapes[id];
     let mut fill = [fill];
