@@ -69,7 +69,11 @@ impl Input<'_> {
         Input { language, files, dialect: None, include_folders: &[], defines: &[], read_file: &|_| None }
     }
 
-    pub(crate) fn to_tree(&self, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> Option<hir::Program> {
+    pub(crate) fn to_tree(
+        &self,
+        sources: &mut Sources,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<hir::Program> {
         match self.language {
             Language::Triangle => uplevel_triangle::compile(sources.main(), diagnostics),
             Language::Tiger => uplevel_tiger::compile(sources.main(), diagnostics),

@@ -202,6 +202,19 @@ pub enum Op {
         local: Local,
         cleared: bool,
     },
+    /// `to :=` how far the room that is reserved at run time reaches
+    MarkStack {
+        to: Reg,
+    },
+    /// `to :=` the address of so many new bytes on the stack, which are not set; a fault if it has no room
+    Reserve {
+        to: Reg,
+        bytes: Operand,
+    },
+    /// Gives back all that was reserved since the mark. A function does so before it returns.
+    Release {
+        mark: Reg,
+    },
     /// A fault unless the value is within its bounds.
     Check(Check),
     /// `to :=` a new record, whose fields must all be stored before the next collection can happen
@@ -285,20 +298,30 @@ impl Op {
             | Op::FrameOf { to, .. }
             | Op::Load { to, .. }
             | Op::New { to, .. }
+            | Op::MarkStack { to }
+            | Op::Reserve { to, .. }
             | Op::Begin { local: Local::Reg(to), .. } => Some(*to),
             Op::Primitive { result, .. } => *result,
             Op::Call(call) => match call.result {
                 Some(Local::Reg(to)) => Some(to),
                 _ => None,
             },
-            Op::Store { .. } | Op::Copy { .. } | Op::Begin { .. } | Op::Check(_) | Op::Statement => None,
+            Op::Store { .. }
+            | Op::Copy { .. }
+            | Op::Begin { .. }
+            | Op::Check(_)
+            | Op::Release { .. }
+            | Op::Statement => None,
         }
     }
 
     pub fn for_each_use(&self, mut visit: impl FnMut(Reg)) {
         let visit = &mut visit;
         match self {
-            Op::Move { from, .. } | Op::Unary { from, .. } => from.visit(visit),
+            Op::Move { from, .. } | Op::Unary { from, .. } | Op::Reserve { bytes: from, .. } => {
+                from.visit(visit)
+            }
+            Op::Release { mark } => visit(*mark),
             Op::Binary { left, right, .. } | Op::Compare { test: Test { left, right, .. }, .. } => {
                 left.visit(visit);
                 right.visit(visit);
@@ -330,7 +353,12 @@ impl Op {
                 call.arguments.iter().for_each(|argument| argument.visit(visit));
             }
             Op::Primitive { arguments, .. } => arguments.iter().for_each(|argument| argument.visit(visit)),
-            Op::CodeOf { .. } | Op::FrameOf { .. } | Op::Begin { .. } | Op::New { .. } | Op::Statement => {}
+            Op::CodeOf { .. }
+            | Op::FrameOf { .. }
+            | Op::Begin { .. }
+            | Op::New { .. }
+            | Op::MarkStack { .. }
+            | Op::Statement => {}
         }
     }
 }

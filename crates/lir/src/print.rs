@@ -76,6 +76,9 @@ impl Display for Op {
                     Bounds::Finite => write!(f, "finite"),
                 }
             }
+            Op::MarkStack { .. } => write!(f, "mark stack"),
+            Op::Reserve { bytes, .. } => write!(f, "reserve {bytes}"),
+            Op::Release { mark } => write!(f, "release {mark}"),
             Op::New { shape, .. } => write!(f, "new {shape}"),
             Op::Call(call) => {
                 match &call.callee {

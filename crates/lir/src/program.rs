@@ -131,6 +131,10 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.body).map(|instruction| &instruction.op)
     }
 
+    pub fn reserves_stack(&self) -> bool {
+        self.ops().any(|op| matches!(op, Op::Reserve { .. }))
+    }
+
     /// Whether it calls no function. Primitives do not count.
     pub fn is_leaf(&self) -> bool {
         !self.ops().any(|op| matches!(op, Op::Call(_)))

@@ -52,7 +52,9 @@ impl Verifier<'_> {
                         Base::Slot(_) | Base::Outer(..) => gives(Type::Ptr),
                     }
             }
-            Op::CodeOf { .. } | Op::FrameOf { .. } => gives(Type::Ptr),
+            Op::CodeOf { .. } | Op::FrameOf { .. } | Op::MarkStack { .. } => gives(Type::Ptr),
+            Op::Reserve { bytes, .. } => gives(Type::Ptr) && self.ty(*bytes) == Type::I64,
+            Op::Release { mark } => self.function.registers[*mark] == Type::Ptr,
             Op::Load { ty, address, .. } => self.address(address) && gives(ty.widened()),
             Op::Store { ty, address, from } => self.address(address) && self.ty(*from) == ty.widened(),
             Op::Copy { to, from, .. } => self.address(to) && self.address(from),

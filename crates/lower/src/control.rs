@@ -2,7 +2,7 @@
 
 use uplevel_hir::{self as hir, ExprId, ExprKind, LabelId, Mode, TypeId, VariableId};
 use uplevel_lir::{
-    Address, Argument, Base, BinaryOp, BlockId, Case, Comparison, Exit, Local, Op, Operand, Reg, Test,
+    Address, Argument, Base, BinaryOp, BlockId, Case, Comparison, Exit, Local, Op, Operand, Reg, Test, Type,
 };
 
 use crate::builder::{Builder, integer};
@@ -66,6 +66,8 @@ impl<'a> Builder<'_, 'a> {
                 self.arrive(block);
             }
             ExprKind::Goto(label) => self.goto(*label),
+            ExprKind::SaveLabel { label, target } => self.save_label(*label, *target),
+            ExprKind::GotoSaved(place) => self.goto_saved(*place),
             ExprKind::Return(value) => self.return_with(*value),
             ExprKind::Try { body, handler } => self.attempt(expr, *body, *handler),
             ExprKind::Assign { target, value, order } => self.assign(*target, *value, *order),
@@ -139,11 +141,28 @@ impl<'a> Builder<'_, 'a> {
                 if inner != item {
                     self.emit(Op::Statement);
                 }
-                self.declare(variable, value);
+                match self.reserves_room(inner) {
+                    true => self.declare_open_array(inner, variable),
+                    false => self.declare(variable, value),
+                }
             }
             ExprKind::Defer(action) => self.defer(inner, action),
             _ => self.effect(item),
         }
+    }
+
+    pub(crate) fn reserves_room(&self, item: ExprId) -> bool {
+        matches!(self.program.exprs[item].kind, ExprKind::Declare { variable, .. } if self.plan.variables[variable].reserves_room)
+    }
+
+    fn declare_open_array(&mut self, declaration: ExprId, variable: VariableId) {
+        let bytes =
+            self.open_size(self.program.variables[variable].ty).expect("only an open array has no place");
+        let room = self.reserve(declaration, bytes);
+        let local = self.local_of(variable);
+        self.bring_into_scope(local);
+        let storage = self.storage_of(variable);
+        self.write(storage, Type::Ptr, Operand::Reg(room));
     }
 
     /// A variable with a value comes into scope only as it is stored, so a collector never meets it unset.

@@ -26,6 +26,7 @@ pub use types::scalar_type;
 pub struct Lowered {
     pub program: lir::Program,
     pub routines: PrimaryMap<FunctionId, RoutineId>,
+    pub functions: SecondaryMap<RoutineId, Option<FunctionId>>,
     /// A scalar that does not escape is a register here, whatever home the plan gives it.
     pub variables: SecondaryMap<VariableId, Option<Local>>,
     /// The type of each slot that holds an intermediate value.

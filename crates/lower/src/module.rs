@@ -15,7 +15,6 @@ pub(crate) struct Module<'a> {
     pub checks: Checks,
     pub out: Lowered,
     pub unwinding: Unwinding,
-    functions: SecondaryMap<RoutineId, Option<FunctionId>>,
     link_slots: SecondaryMap<RoutineId, Option<SlotId>>,
     constants: FxHashMap<Vec<u8>, ConstantId>,
     primitives: FxHashMap<&'static str, Primitive>,
@@ -46,7 +45,6 @@ impl<'a> Module<'a> {
             checks,
             out,
             unwinding,
-            functions: SecondaryMap::new(),
             link_slots: SecondaryMap::new(),
             constants: FxHashMap::default(),
             primitives: FxHashMap::default(),
@@ -77,7 +75,7 @@ impl<'a> Module<'a> {
 
     /// The first mention of a routine queues it for lowering.
     pub(crate) fn function(&mut self, routine: RoutineId) -> FunctionId {
-        *self.functions[routine].get_or_insert_with(|| self.out.routines.push(routine))
+        *self.out.functions[routine].get_or_insert_with(|| self.out.routines.push(routine))
     }
 
     /// The slot of a variable that must be in memory. Globals have fixed addresses.

@@ -8,8 +8,8 @@
 use cranelift_entity::SecondaryMap;
 use uplevel_hir::{self as hir, ExprId, ExprKind, LabelId, RoutineId};
 use uplevel_lir::{
-    self as lir, Address, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Op, Operand, ScopeId,
-    Slot, Type,
+    self as lir, Address, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Op, Operand, Reg,
+    ScopeId, Slot, Type,
 };
 use uplevel_storage::Plan;
 
@@ -19,6 +19,7 @@ use crate::builder::{Builder, integer};
 const TO_HANDLER: i64 = -1;
 /// The word after the destination holds the frame that a jump leads to.
 const FRAME_OFFSET: i64 = 8;
+const DESTINATION_BYTES: u64 = 16;
 
 pub(crate) struct Unwinding {
     /// The destination word, in a program that needs one.
@@ -26,7 +27,7 @@ pub(crate) struct Unwinding {
     catches_faults: bool,
     /// The routines that may return with the word set.
     unwinds: SecondaryMap<RoutineId, bool>,
-    /// Each routine's labels that inner routines jump to.
+    /// Each routine's labels that other activations jump to.
     landings: SecondaryMap<RoutineId, Vec<LabelId>>,
 }
 
@@ -34,14 +35,19 @@ impl Unwinding {
     pub(crate) fn new(program: &hir::Program, plan: &Plan, out: &mut lir::Program) -> Unwinding {
         let catches_faults = program.exprs.values().any(|expr| matches!(expr.kind, ExprKind::Try { .. }));
         let mut landings: SecondaryMap<RoutineId, Vec<LabelId>> = SecondaryMap::new();
-        for &(label, _) in plan.routines.values().flat_map(|routine| &routine.jumps_out) {
+        let targets = plan.routines.values().flat_map(|routine| {
+            routine.jumps_out.iter().map(|&(label, _)| label).chain(routine.saved_labels.iter().copied())
+        });
+        for label in targets {
             let labels = &mut landings[program.labels[label].owner];
             if !labels.contains(&label) {
                 labels.push(label);
             }
         }
-        let needs_word = catches_faults || landings.values().any(|labels| !labels.is_empty());
-        let slot = Slot { bytes: 16, scalar: None, owner: None, captured: false };
+        let jumps_to_saved = program.exprs.values().any(|expr| matches!(expr.kind, ExprKind::GotoSaved(_)));
+        let needs_word =
+            catches_faults || jumps_to_saved || landings.values().any(|labels| !labels.is_empty());
+        let slot = Slot { bytes: DESTINATION_BYTES, scalar: None, owner: None, captured: false };
         let word = needs_word.then(|| Base::Slot(out.slots.push(slot)).into());
         let unwinds = match needs_word && !catches_faults {
             true => routines_that_jump_out(program, plan),
@@ -57,7 +63,7 @@ fn routines_that_jump_out(program: &hir::Program, plan: &Plan) -> SecondaryMap<R
     let mut pending = Vec::new();
     for (id, routine) in plan.routines.iter() {
         routine.mentions.iter().for_each(|&callee| callers[callee].push(id));
-        if !routine.jumps_out.is_empty() || routine.calls_values {
+        if !routine.jumps_out.is_empty() || routine.goes_anywhere {
             pending.push(id);
         }
     }
@@ -73,7 +79,7 @@ fn routines_that_jump_out(program: &hir::Program, plan: &Plan) -> SecondaryMap<R
 /// A stretch of code that cannot be left without doing something.
 #[derive(Clone, Copy)]
 pub(crate) struct Region {
-    /// The `Defer` or `Try` that opens it; `None` for the routine itself.
+    /// The `Defer`, `Try` or `Declare` that opens it; `None` for the routine itself.
     opener: Option<ExprId>,
     on_leaving: OnLeaving,
     scope: Option<ScopeId>,
@@ -85,6 +91,7 @@ pub(crate) struct Region {
 enum OnLeaving {
     Return,
     Run(ExprId),
+    Release { mark: Reg },
     StopCatching { handler: BlockId },
 }
 
@@ -104,6 +111,14 @@ impl Builder<'_, '_> {
 
     pub(crate) fn defer(&mut self, defer: ExprId, action: ExprId) {
         self.open_region(Some(defer), OnLeaving::Run(action));
+    }
+
+    /// Room on the stack until the end of the block in which `declaration` stands.
+    pub(crate) fn reserve(&mut self, declaration: ExprId, bytes: Operand) -> Reg {
+        let mark = self.define(Type::Ptr, |to| Op::MarkStack { to });
+        let room = self.define(Type::Ptr, |to| Op::Reserve { to, bytes });
+        self.open_region(Some(declaration), OnLeaving::Release { mark });
+        room
     }
 
     pub(crate) fn attempt(&mut self, expr: ExprId, body: ExprId, handler: ExprId) {
@@ -152,6 +167,9 @@ impl Builder<'_, '_> {
             self.jump_if(Comparison::Equal, destination, integer(Type::I64, TO_HANDLER), handler);
         }
         self.set_destination(destination, Some(frame));
+        if self.regions.is_empty() && self.routine == RoutineId::MAIN {
+            self.emit_primitive("fault.jump", Vec::new(), None);
+        }
         let exit = if self.regions.is_empty() { Exit::Return(None) } else { Exit::Jump(self.pad()) };
         self.leave(exit);
     }
@@ -160,6 +178,7 @@ impl Builder<'_, '_> {
     fn run_on_leaving(&mut self, region: Region) {
         match region.on_leaving {
             OnLeaving::Return => {}
+            OnLeaving::Release { mark } => self.emit(Op::Release { mark }),
             OnLeaving::StopCatching { .. } => _ = self.emit_primitive("guard.close", Vec::new(), None),
             OnLeaving::Run(action) => {
                 self.forget_labels(action);
@@ -201,6 +220,21 @@ impl Builder<'_, '_> {
         self.leave(Exit::Jump(target));
     }
 
+    /// A saved label has the same form as the destination.
+    pub(crate) fn save_label(&mut self, label: LabelId, target: ExprId) {
+        let address = self.address(target);
+        let from = Operand::Reg(self.frame_of(self.routine));
+        self.emit(Op::Store { ty: Type::I64, address, from: destination_of(label) });
+        self.emit(Op::Store { ty: Type::Ptr, address: address.plus(FRAME_OFFSET), from });
+    }
+
+    pub(crate) fn goto_saved(&mut self, place: ExprId) {
+        let from = self.address(place);
+        self.emit(Op::Copy { to: self.word(), from, bytes: DESTINATION_BYTES });
+        let pad = self.pad();
+        self.leave(Exit::Jump(pad));
+    }
+
     pub(crate) fn find_label_regions(&mut self, body: ExprId) {
         if !self.program.labels.is_empty() {
             self.find_labels(body, None);
@@ -218,7 +252,7 @@ impl Builder<'_, '_> {
             kind => kind.for_each_part(|part| {
                 self.find_labels(part, region);
                 let part = program.without_mark(part);
-                if let ExprKind::Defer(_) = program.exprs[part].kind {
+                if matches!(program.exprs[part].kind, ExprKind::Defer(_)) || self.reserves_room(part) {
                     region = Some(part);
                 }
             }),

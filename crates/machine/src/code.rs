@@ -37,6 +37,10 @@ impl<'a> Compiled<'a> {
         Addressing { unit: memory.unit, radix: memory.radix, stack_growth: memory.stack_growth }
     }
 
+    pub(crate) fn is_in_library(self, site: SiteId) -> bool {
+        self.ir().functions[self.ir().sites[site].function].is_library
+    }
+
     pub(crate) fn line(self, site: SiteId) -> u32 {
         self.sources.locate(self.ir().sites[site].span).line
     }
@@ -60,6 +64,10 @@ pub(crate) struct FrameTable {
     pub saved: Vec<(Register, Cell)>,
     /// How far the stack may grow past its top at the call, before the next call is made.
     pub reach: u64,
+    /// Whether it reserves room as it runs. Then its other parts have their full size from the start.
+    pub grows: bool,
+    /// Whether its calls push what they hand over, for want of a part that holds that.
+    pub pushes: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,9 +80,18 @@ pub(crate) struct Point {
     pub site: SiteId,
     /// The registers of the IR that hold a reference with a further use.
     pub live_references: Arc<[Reg]>,
-    /// During a call: the values that the caller has saved, and the height of the top of the stack.
+    /// During a call: the values that the caller has saved, and how it finds its frame again.
     pub saved: Box<[(Reg, Cell)]>,
-    pub top: i64,
+    pub way_back: WayBack,
+}
+
+/// From the top of the stack at a call to the caller's frame, for a convention with no dynamic link.
+#[derive(Clone, Copy)]
+pub(crate) enum WayBack {
+    /// The top is at this height.
+    Below(i64),
+    /// A frame that grows as it runs has pushed its pointer, at this offset.
+    Pushed(i64),
 }
 
 /// An event that happens as control reaches an instruction.

@@ -96,7 +96,9 @@ impl<'a> Machine<'a> {
             Globals::Static => code.map.statics,
         };
         let memory = Memory::new(code.compiled, &code.map, watched)?;
-        let reaches = code.frames.values().map(|frame| frame.reach).filter(|&reach| reach <= STACK_BYTES);
+        let reaches =
+            code.frames.iter().filter(|&(id, frame)| id == FunctionId::MAIN || frame.reach <= STACK_BYTES);
+        let reaches = reaches.map(|(_, frame)| frame.reach);
         let greatest_reach = reaches.max().unwrap_or(0);
         let state = State { code, pc: 0, registers, unset: file()?, memory, heap_bytes: 0, greatest_reach };
         let runtime = Runtime::new(code.map.workspace, &code.compiled.ir().shapes, settings);
@@ -280,6 +282,20 @@ impl State<'_> {
                     value!(Register::TOP) = address!(Cell { base: Register::FRAME, offset });
                     counts.peak_stack = counts.peak_stack.max(value!(Register::TOP).abs_diff(stack_base));
                 }
+                Instruction::Reserve { to, bytes } => {
+                    let (top, bytes) =
+                        (value!(Register::TOP), value!(bytes).min(stack_room).next_multiple_of(WORD));
+                    let grown = top.abs_diff(stack_base) + bytes;
+                    attempt!(if grown + self.greatest_reach <= stack_room {
+                        Ok(())
+                    } else {
+                        Err(Fault::StackExhausted)
+                    });
+                    value!(Register::TOP) = top.wrapping_add_signed(code.map.growth.along(bytes as i64));
+                    assign!(to, top.min(value!(Register::TOP)));
+                    attempt!(memory.unset(value!(to), bytes, false));
+                    counts.peak_stack = counts.peak_stack.max(grown);
+                }
                 Instruction::CheckBetween { violation, value, low, high } => {
                     attempt!(within(
                         violation,
@@ -357,7 +373,11 @@ impl uplevel_runtime::Memory for State<'_> {
 
 impl Engine for State<'_> {
     fn heap_room(&mut self) -> u64 {
-        self.code.map.shared_bytes().saturating_sub(self.stack_bytes() + self.greatest_reach).max(self.heap_bytes)
+        self.code
+            .map
+            .shared_bytes()
+            .saturating_sub(self.stack_bytes() + self.greatest_reach)
+            .max(self.heap_bytes)
     }
 
     fn forget(&mut self, address: Address, length: u64) {
@@ -365,8 +385,7 @@ impl Engine for State<'_> {
     }
 
     fn current_site(&self) -> Option<SiteId> {
-        let program = self.code.compiled.ir();
-        Some(self.code.point_at(self.pc).site).filter(|&site| !program.functions[program.sites[site].function].is_library)
+        Some(self.code.point_at(self.pc).site).filter(|&site| !self.code.compiled.is_in_library(site))
     }
 
     fn claim_heap(&mut self, distance: u64, length: u64) -> Address {

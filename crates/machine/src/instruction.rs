@@ -109,6 +109,11 @@ pub(crate) enum Instruction {
     Top {
         offset: i32,
     },
+    /// `to :=` the address of `bytes` more on top of the stack, never set; a fault if it has no room.
+    Reserve {
+        to: Register,
+        bytes: Register,
+    },
     /// A fault unless `low <= value <= high`.
     CheckBetween {
         violation: Violation,

@@ -7,14 +7,12 @@
 mod backend;
 mod code;
 mod execute;
-mod heap_view;
 mod instruction;
-mod layout_view;
 mod listing;
 mod memory;
 mod registers;
 mod stack;
-mod state_view;
+mod view;
 mod watch;
 
 pub use backend::assemble;

@@ -115,6 +115,9 @@ impl Code<'_> {
             Instruction::Top { offset } => {
                 plain("address", vec![r(Register::TOP), at(Cell { base: Register::FRAME, offset })])
             }
+            Instruction::Reserve { to, bytes } => {
+                plain("reserve", vec![r(to), format!("{} bytes", r(bytes))])
+            }
             Instruction::CheckBetween { violation, value, low, high } => {
                 plain("check", vec![r(value), format!("{violation} {}..{}", r(low), r(high))])
             }

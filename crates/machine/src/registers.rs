@@ -51,16 +51,24 @@ impl Register {
     }
 
     pub(crate) fn name(self, convention: &RegisterConvention) -> String {
+        let names = &convention.names;
+        let numbered = |names: &[String], letter: char, number: u16| {
+            names.get(usize::from(number)).cloned().unwrap_or_else(|| format!("{letter}{number}"))
+        };
         match self {
             Register::STATIC_BASE => convention.static_base.clone(),
             Register::FRAME => convention.frame_pointer.clone(),
             Register::TOP => convention.stack_top.clone(),
             Register::RETURN_ADDRESS => "ra".to_owned(),
-            Register::RESULT => "rv".to_owned(),
-            Register(number @ FIRST_CALLEE_SAVED..) => format!("s{}", number - FIRST_CALLEE_SAVED),
-            Register(number @ FIRST_CALLER_SAVED..) => format!("t{}", number - FIRST_CALLER_SAVED),
-            Register(number @ FIRST_ARGUMENT..) => format!("a{}", number - FIRST_ARGUMENT),
-            Register(number) => format!("x{}", number - FIRST_SCRATCH),
+            Register::RESULT => names.result.clone().unwrap_or_else(|| "rv".to_owned()),
+            Register(number @ FIRST_CALLEE_SAVED..) => {
+                numbered(&names.callee_saved, 's', number - FIRST_CALLEE_SAVED)
+            }
+            Register(number @ FIRST_CALLER_SAVED..) => {
+                numbered(&names.caller_saved, 't', number - FIRST_CALLER_SAVED)
+            }
+            Register(number @ FIRST_ARGUMENT..) => numbered(&names.arguments, 'a', number - FIRST_ARGUMENT),
+            Register(number) => numbered(&[], 'x', number - FIRST_SCRATCH),
         }
     }
 }

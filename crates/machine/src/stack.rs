@@ -4,7 +4,7 @@ use uplevel_lir::{FunctionId, Local, Type};
 use uplevel_runtime::{Address, Fault};
 use uplevel_storage::Part;
 
-use crate::code::{Code, Location, Point};
+use crate::code::{Code, Location, Point, WayBack};
 use crate::execute::State;
 use crate::instruction::Cell;
 use crate::registers::Register;
@@ -16,6 +16,13 @@ pub(crate) struct Activation<'a> {
     pub frame: Address,
     /// Whether it waits for a call, and so has saved its caller-saved registers.
     pub is_waiting: bool,
+}
+
+impl Activation<'_> {
+    /// The edge at which its frame begins.
+    pub(crate) fn start(self, code: &Code) -> Address {
+        self.frame.wrapping_add_signed(code.map.growth.along(code.frames[self.function].layout.start()))
+    }
 }
 
 /// Where a value is at this moment.
@@ -32,6 +39,12 @@ impl Spot {
             Spot::Register(register) => (state.registers[register.index()], !state.unset[register.index()]),
             Spot::Memory(address) => state.memory.load::<true>(ty, address).unwrap_or((0, false)),
         }
+    }
+
+    /// The value, if it was set.
+    pub(crate) fn bits(self, state: &State, ty: Type) -> Option<u64> {
+        let (bits, is_set) = self.read(state, ty);
+        is_set.then_some(bits)
     }
 
     pub(crate) fn write(self, state: &mut State, reference: Address) -> Result<(), Fault> {
@@ -82,9 +95,11 @@ impl<'a> Walk<'a> {
         };
         let call = code.pc_of(word(Part::ReturnAddress)?)?.checked_sub(1)?;
         let point = code.point_at(call);
-        let frame = word(Part::DynamicLink).unwrap_or(
-            callee.frame.wrapping_add_signed(growth.along(table.layout.handed_over() - point.top)),
-        );
+        let top = callee.frame.wrapping_add_signed(growth.along(table.layout.handed_over()));
+        let frame = word(Part::DynamicLink).unwrap_or_else(|| match point.way_back {
+            WayBack::Below(height) => top.wrapping_add_signed(growth.along(-height)),
+            WayBack::Pushed(offset) => Spot::Memory(top.wrapping_add_signed(offset)).read(state, Type::Ptr).0,
+        });
         let is_older = growth.along(callee.frame.wrapping_sub(frame) as i64) > 0;
         if !is_older && code.function_at(call) != FunctionId::MAIN {
             return None;

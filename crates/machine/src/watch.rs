@@ -6,7 +6,7 @@ use uplevel_source::Diagnostic;
 
 use crate::code::Code;
 use crate::execute::{Breaks, Machine};
-use crate::state_view::View;
+use crate::view::View;
 
 /// A series stops at this many snapshots.
 const LONGEST_SERIES: usize = 1000;
@@ -45,8 +45,7 @@ pub fn take_snapshots(
     let compiled = code.compiled;
     let mut finder = Finder::new(moment, compiled.tree, compiled.sources)
         .map_err(|error| Missed::Never(error.into(), None))?;
-    let mut watcher =
-        Watcher { code, host, settings, max_steps, snapshots: Vec::new() };
+    let mut watcher = Watcher { code, host, settings, max_steps, snapshots: Vec::new() };
     let mut unfinished = watcher.run(&mut finder)?;
     if let Some(second) = finder.second_run() {
         finder = second;
@@ -116,8 +115,8 @@ impl<'a> Watcher<'a, '_> {
                 return Ok(Some(Unfinished::OutOfSteps));
             }
             let mask = if finder.wants_everything() { ANY_EVENT } else { WATCHED_EVENT };
-            if let Err(stop) = machine
-                .advance::<true>(self.host, &Breaks { flags: &flags, mask, last_step: self.max_steps })
+            if let Err(stop) =
+                machine.advance::<true>(self.host, &Breaks { flags: &flags, mask, last_step: self.max_steps })
             {
                 break stop;
             }

@@ -1,17 +1,21 @@
 //! Where slots lie: in the static data, or in one area of their function's frame.
 
 use cranelift_entity::SecondaryMap;
-use uplevel_lir::{FunctionId, Local, Program, ScopeId, SlotId};
-use uplevel_runtime::WORKSPACE_BYTES;
+use uplevel_lir::{Function, FunctionId, Local, Program, ScopeId, SlotId};
+use uplevel_runtime::{STACK_BYTES, WORKSPACE_BYTES};
 
-/// The static data opens with the lowest address that the stack pointer may have, and the runtime's workspace.
+/// The static data opens with the lowest address that the stack pointer may have, how much of the second stack
+/// is in use, and the runtime's workspace.
 pub(crate) const STACK_LIMIT_OFFSET: u64 = 0;
+pub(crate) const RESERVED_OFFSET: u64 = 8;
 pub(crate) const WORKSPACE_OFFSET: u64 = 16;
 
 /// The address of a frame's area is the environment of the functions inside it.
 pub(crate) struct SlotPlaces {
     pub offsets: SecondaryMap<SlotId, u64>,
     pub area_bytes: SecondaryMap<FunctionId, u64>,
+    /// Cranelift cannot grow a frame, so room reserved at run time is on a second stack, after the static slots.
+    pub second_stack: u64,
     pub static_bytes: u64,
 }
 
@@ -50,6 +54,10 @@ impl SlotPlaces {
                 }
             }
         }
-        SlotPlaces { offsets, area_bytes, static_bytes }
+        let second_stack = static_bytes.next_multiple_of(16);
+        if program.functions.values().any(Function::reserves_stack) {
+            static_bytes = second_stack + STACK_BYTES;
+        }
+        SlotPlaces { offsets, area_bytes, second_stack, static_bytes }
     }
 }

@@ -11,8 +11,8 @@ use crate::words::{role_name, shortened};
 /// A deeper stack has its middle folded, leaving a third as many frames at each end.
 const MOST_FRAMES: usize = 16;
 const MOST_LIVE_BLOCKS: usize = 32;
-/// More garbage than this in a row is folded.
-const MOST_GARBAGE_BLOCKS: usize = 4;
+/// More garbage or free blocks than this in a row are folded.
+const MOST_DEAD_BLOCKS: usize = 4;
 const LONGEST_TEXT: usize = 44;
 const OUTPUT_LINES: usize = 5;
 
@@ -132,7 +132,7 @@ impl Builder<'_> {
             role_name: role_name(cell.role).to_owned(),
             name: shortened(&cell.name, LONGEST_TEXT),
             value: match cell.role {
-                CellRole::Unused if cell.size > 1 => quantity(cell.size, unit),
+                CellRole::Unused | CellRole::Bytes if cell.size > 1 => quantity(cell.size, unit),
                 _ => shortened(&cell.value, LONGEST_TEXT),
             },
             registers: Vec::new(),
@@ -229,45 +229,44 @@ impl Builder<'_> {
         }
     }
 
+    /// What is left out is folded: a long run of garbage or free blocks, and all after the first live ones.
     fn heap(&self) -> Zone {
+        let Snapshot { heap, omitted_blocks, .. } = self.snapshot;
+        let cells_of = |blocks: &[Block]| extent(blocks.iter().flat_map(|block| &block.cells));
         let mut groups = Vec::new();
-        let mut live_left = MOST_LIVE_BLOCKS;
-        let mut rest = &self.snapshot.heap[..];
-        for run in self.snapshot.heap.chunk_by(|a, b| a.state == b.state) {
-            if live_left == 0 {
-                break;
-            }
-            let is_live = run[0].state == BlockState::Live;
-            let shown = match is_live {
-                true => run.len().min(live_left),
-                false if run.len() > MOST_GARBAGE_BLOCKS => 0,
-                false => run.len(),
+        let (mut done, mut live_left) = (0, MOST_LIVE_BLOCKS);
+        for run in heap.chunk_by(|a, b| a.state == b.state) {
+            let shown = match run[0].state {
+                _ if live_left == 0 => break,
+                BlockState::Live => run.len().min(live_left),
+                _ if run.len() <= MOST_DEAD_BLOCKS => run.len(),
+                state => {
+                    let kind = if state == BlockState::Free { "free" } else { "garbage" };
+                    groups.push(fold(format!("{} {kind} blocks", run.len()), cells_of(run)));
+                    done += run.len();
+                    continue;
+                }
             };
             groups.extend(run[..shown].iter().map(|block| self.block(block)));
-            live_left -= if is_live { shown } else { 0 };
-            rest = &rest[if is_live { shown } else { run.len() }..];
-            if shown == 0 {
-                let beyond = if rest.is_empty() { self.snapshot.omitted_blocks } else { 0 };
-                let what = format!("{} of garbage", quantity(run.len() as u64 + beyond, "block"));
-                groups.push(fold(what, extent(run.iter().flat_map(|block| &block.cells))));
-            }
+            live_left -= if run[0].state == BlockState::Live { shown } else { 0 };
+            done += shown;
         }
-        if !rest.is_empty() {
-            let what = quantity(rest.len() as u64 + self.snapshot.omitted_blocks, "block");
-            groups.push(fold(what, extent(rest.iter().flat_map(|block| &block.cells))));
+        if let rest @ 1.. = (heap.len() - done) as u64 + omitted_blocks {
+            groups.push(fold(quantity(rest, "more block"), cells_of(&heap[done..])));
         }
         Zone { title: "heap".into(), groups }
     }
 
     fn block(&self, block: &Block) -> Group {
-        let is_faded = block.state == BlockState::Garbage;
-        let line = block.line.map_or(String::new(), |line| format!(", from line {line}"));
-        let label = format!(
-            "{}{}{line}",
-            if is_faded { "garbage: " } else { "" },
-            shortened(&block.type_name, LONGEST_TEXT)
-        );
-        Group { label, is_faded, rows: self.rows(&block.cells) }
+        let what =
+            block.type_name.as_ref().map_or("a block".to_owned(), |name| shortened(name, LONGEST_TEXT));
+        let made = block.line.map_or(String::new(), |line| format!(", from line {line}"));
+        let label = match block.state {
+            BlockState::Live => format!("{what}{made}"),
+            BlockState::Garbage => format!("garbage: {what}{made}"),
+            BlockState::Free => "free".to_owned(),
+        };
+        Group { label, is_faded: block.state != BlockState::Live, rows: self.rows(&block.cells) }
     }
 }
 

@@ -25,6 +25,7 @@ pub(crate) fn role_name(role: CellRole) -> &'static str {
         CellRole::Header => "header",
         CellRole::Field => "field",
         CellRole::Element => "element",
+        CellRole::Bytes => "bytes",
     }
 }
 
@@ -34,7 +35,11 @@ pub(crate) fn role_style(role: CellRole) -> Style {
         CellRole::DynamicLink => AnsiColor::Yellow.on_default(),
         CellRole::ReturnAddress | CellRole::SavedRegister => AnsiColor::Blue.on_default(),
         CellRole::Argument | CellRole::Result | CellRole::DopeVector => AnsiColor::Green.on_default(),
-        CellRole::Temporary | CellRole::OutgoingArguments | CellRole::Unused | CellRole::Header => FAINT,
+        CellRole::Temporary
+        | CellRole::OutgoingArguments
+        | CellRole::Unused
+        | CellRole::Header
+        | CellRole::Bytes => FAINT,
         CellRole::Global | CellRole::Local | CellRole::Constant | CellRole::Field | CellRole::Element => {
             Style::new()
         }

@@ -136,7 +136,10 @@ pub(crate) struct MemoryFile {
 }
 
 impl MemoryFile {
-    fn at_position<T>(&mut self, work: impl FnOnce(&mut Cursor<&mut Vec<u8>>) -> io::Result<T>) -> io::Result<T> {
+    fn at_position<T>(
+        &mut self,
+        work: impl FnOnce(&mut Cursor<&mut Vec<u8>>) -> io::Result<T>,
+    ) -> io::Result<T> {
         let mut contents = self.contents.borrow_mut();
         let mut cursor = Cursor::new(&mut *contents);
         cursor.set_position(self.position);

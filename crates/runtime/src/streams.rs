@@ -85,8 +85,13 @@ pub(crate) struct Streams(Vec<Option<Buffered>>);
 
 impl Default for Streams {
     fn default() -> Streams {
-        let (read, write) = (Access { read: true, ..Access::default() }, Access { write: true, ..Access::default() });
-        let standard = [(Backing::Input, read), (Backing::Output(Stream::Output), write), (Backing::Output(Stream::Error), write)];
+        let (read, write) =
+            (Access { read: true, ..Access::default() }, Access { write: true, ..Access::default() });
+        let standard = [
+            (Backing::Input, read),
+            (Backing::Output(Stream::Output), write),
+            (Backing::Output(Stream::Error), write),
+        ];
         Streams(standard.map(|(backing, access)| Some(Buffered::new(backing, access))).into())
     }
 }
@@ -158,7 +163,8 @@ impl Streams {
 
     /// Tries every stream, so that one failure loses no other's output.
     pub(crate) fn flush_all(&mut self, host: &mut dyn Host) -> io::Result<()> {
-        let results: Vec<io::Result<()>> = self.0.iter_mut().flatten().map(|stream| stream.flush(host)).collect();
+        let results: Vec<io::Result<()>> =
+            self.0.iter_mut().flatten().map(|stream| stream.flush(host)).collect();
         results.into_iter().collect()
     }
 

@@ -1,6 +1,6 @@
 //! Recognises a moment among the events of a run, whichever engine reports them.
 
-use uplevel_hir::{ExprKind, Program, RoutineId};
+use uplevel_hir::{ExprKind, Program, Role, RoutineId};
 use uplevel_source::{Diagnostic, Sources, Span, near_miss, prose_list, quantity};
 
 use crate::{Activation, Moment};
@@ -278,7 +278,10 @@ fn marked(name: &str, program: &Program, sources: &Sources) -> Result<Span, Diag
 
 /// Letter case counts only where it tells two routines apart.
 fn named(wanted: &Activation, program: &Program) -> Result<Vec<RoutineId>, Diagnostic> {
-    let declared = || program.bodies().skip(1).map(|(id, _)| (id, program.routines[id].name.as_str()));
+    let declared = || {
+        let written = program.routines.iter().skip(1).filter(|(_, routine)| !routine.is_library);
+        written.map(|(id, routine)| (id, routine.name.as_str()))
+    };
     let matching = |same: fn(&str, &str) -> bool| -> Vec<RoutineId> {
         declared().filter(|(_, name)| same(name, &wanted.routine)).map(|(id, _)| id).collect()
     };
@@ -291,7 +294,13 @@ fn named(wanted: &Activation, program: &Program) -> Result<Vec<RoutineId>, Diagn
         let words = declared().map(|(_, name)| name).chain(["deepest", "error", "end", "calls"]);
         return Err(diagnostic.suggest(near_miss(&wanted.routine, words)));
     };
-    let arity = |routine: RoutineId| program.routines[routine].parameters.len();
+    let arity = |routine: RoutineId| {
+        program.routines[routine]
+            .parameters
+            .iter()
+            .filter(|&&p| program.variables[p].role == Role::Parameter)
+            .count()
+    };
     routines.retain(|&routine| {
         wanted.arguments.as_ref().is_none_or(|arguments| arguments.len() == arity(routine))
     });

@@ -14,4 +14,4 @@ pub use layout::{ControlCell, FieldLayout, Layout, NonLocal, Place, Reason, Rout
 pub use moment::{Activation, Moment};
 pub use state::{Addressing, Block, BlockState, Cell, CellRole, Frame, Register, Snapshot, Variable};
 pub use uplevel_storage::{Growth, Radix, Unit};
-pub use values::{Inspect, Reader, UNSET};
+pub use values::{Inspect, Reader, UNSET, Value};

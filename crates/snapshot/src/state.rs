@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::{Serialize, Serializer};
-use uplevel_hir::Role;
+use uplevel_hir::{self as hir, Role, RoutineId};
 use uplevel_storage::{Growth, Part, Radix, Unit};
 
 #[derive(Clone, Debug, Serialize)]
@@ -126,12 +126,14 @@ pub enum CellRole {
     Header,
     Field,
     Element,
+    /// Part of a heap block that no pointer gives a type.
+    Bytes,
 }
 
 impl CellRole {
-    pub fn of_variable(role: Role, is_global: bool) -> CellRole {
-        match role {
-            Role::Variable if is_global => CellRole::Global,
+    pub fn of_variable(variable: &hir::Variable) -> CellRole {
+        match variable.role {
+            Role::Variable if variable.owner == RoutineId::MAIN => CellRole::Global,
             Role::Variable => CellRole::Local,
             Role::Parameter => CellRole::Argument,
             Role::Constant | Role::Literal(_) => CellRole::Constant,
@@ -144,6 +146,7 @@ impl CellRole {
     /// For the parts of a frame that hold no variables.
     pub fn of_part(part: Part) -> Option<CellRole> {
         match part {
+            Part::Result => Some(CellRole::Result),
             Part::StaticLink => Some(CellRole::StaticLink),
             Part::DynamicLink => Some(CellRole::DynamicLink),
             Part::ReturnAddress => Some(CellRole::ReturnAddress),
@@ -160,8 +163,9 @@ pub struct Block {
     pub address: u64,
     pub size: u64,
     pub state: BlockState,
+    /// For a block that the program frees itself, the type that it is used as, if any.
     #[serde(rename = "type")]
-    pub type_name: String,
+    pub type_name: Option<String>,
     /// Where it was made; unknown for the library's strings.
     pub line: Option<u32>,
     pub cells: Vec<Cell>,
@@ -173,4 +177,5 @@ pub enum BlockState {
     Live,
     /// Out of the program's reach, and not yet collected.
     Garbage,
+    Free,
 }

@@ -38,15 +38,17 @@ impl Walk<'_> {
             }
             ExprKind::Declare { variable, value } => {
                 self.plan.routines[self.routine].variables.push(*variable);
-                if let (Mode::Reference, Some(place)) = (program.variables[*variable].mode, value) {
-                    self.needs_address(*place, EscapeCause::AddressTaken);
+                match (program.variables[*variable].mode, value) {
+                    (Mode::Reference, Some(place)) => self.needs_address(*place, EscapeCause::AddressTaken),
+                    (Mode::Reference, None) => self.plan.variables[*variable].reserves_room = true,
+                    (Mode::Value, _) => {}
                 }
             }
             ExprKind::Call { callee, arguments, .. } => {
                 let caller = &mut self.plan.routines[self.routine];
                 match callee {
                     Callee::Routine(routine) => caller.mentions.push(*routine),
-                    Callee::Value(_) => caller.calls_values = true,
+                    Callee::Value(_) => caller.goes_anywhere = true,
                 }
                 for (&argument, parameter) in arguments.iter().zip(&program.signature_of(*callee).parameters)
                 {
@@ -55,6 +57,10 @@ impl Walk<'_> {
                     }
                 }
             }
+            ExprKind::SaveLabel { label, .. } => self.plan.routines[self.routine].saved_labels.push(*label),
+            ExprKind::GotoSaved(_) => self.plan.routines[self.routine].goes_anywhere = true,
+            ExprKind::SizeOf(ty) => self.bounds_used(*ty, expr.span),
+            ExprKind::Assign { target, .. } => self.bounds_used(program.exprs[*target].ty, expr.span),
             ExprKind::Routine(routine) => {
                 self.plan.routines[self.routine].mentions.push(*routine);
                 self.plan.routines[*routine].taken_as_value = true;
@@ -79,7 +85,7 @@ impl Walk<'_> {
         self.escapes(variable, EscapeCause::UsedBy(self.routine), span);
     }
 
-    /// Indexing an open array reads its dope vector.
+    /// Indexing, measuring or copying an open array reads its dope vector.
     fn bounds_used(&mut self, mut array: TypeId, span: Span) {
         while let TypeKind::OpenArray { element, low, high } = self.program.types[array].kind {
             self.used(low, span);

@@ -88,9 +88,11 @@ impl FrameLayout {
         self.parts.last().map_or(0, |(_, heights)| heights.end)
     }
 
-    /// The height up to which the caller builds the frame: past the arguments and the static link.
+    /// The height up to which the caller builds the frame: past the arguments, the result and the static link.
     pub fn handed_over(&self) -> i64 {
-        let written = self.parts().filter(|(part, _)| matches!(part, Part::Arguments | Part::StaticLink));
+        let written = self
+            .parts()
+            .filter(|(part, _)| matches!(part, Part::Arguments | Part::Result | Part::StaticLink));
         written
             .filter(|(_, heights)| !heights.is_empty())
             .map(|(_, heights)| heights.end)

@@ -19,6 +19,7 @@ struct Layout {
     bytes: u64,
     align: u64,
     stride: u64,
+    holds_pointers: bool,
     field_offsets: Vec<u64>,
 }
 
@@ -75,6 +76,11 @@ impl Layouts {
         self.layouts[record].field_offsets[field]
     }
 
+    /// Whether a value is, or has a part that is, a pointer.
+    pub fn holds_pointers(&self, ty: TypeId) -> bool {
+        self.layouts[ty].holds_pointers
+    }
+
     /// A closure is its environment, if routines have links, and then its code.
     pub fn closure_code_offset(&self) -> u64 {
         self.closure_bytes - WORD
@@ -123,7 +129,10 @@ impl Layouts {
                 layout
             }
         };
-        self.layouts[id] = layout;
+        let mut parts = ty.fields().iter().map(|field| field.ty).chain(ty.element());
+        let holds_pointers =
+            matches!(ty.kind, TypeKind::Pointer(_)) || parts.any(|part| self.holds_pointers(part));
+        self.layouts[id] = Layout { holds_pointers, ..layout };
     }
 }
 

@@ -14,6 +14,6 @@ pub use frame::{ArgumentPlaces, Arrival, FrameLayout};
 pub use layout::{Layouts, MAX_OBJECT_BYTES, WORD};
 pub use organisation::{
     FrameConvention, FrameSize, Globals, Growth, Links, MemoryConvention, Organisation, Part, Radix,
-    RegisterConvention, Strategy, Unit,
+    RegisterConvention, RegisterNames, Strategy, Unit,
 };
 pub use plan::{Escape, EscapeCause, Home, Level, NonLocalUse, Plan, RoutinePlan, VariablePlan};

@@ -4,8 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::WORD;
 
-const PRESETS: &[(&str, &str)] =
-    &[("tam", include_str!("../presets/tam.toml")), ("appel", include_str!("../presets/appel.toml"))];
+const PRESETS: &[(&str, &str)] = &[
+    ("tam", include_str!("../presets/tam.toml")),
+    ("appel", include_str!("../presets/appel.toml")),
+    ("dragon", include_str!("../presets/dragon.toml")),
+    ("x86-64", include_str!("../presets/x86-64.toml")),
+];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -24,6 +28,9 @@ pub struct Organisation {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Strategy {
     pub links: Links,
+    /// A program in which no routine declares another has no links.
+    #[serde(default)]
+    pub links_only_with_nesting: bool,
     /// Leave out the links and routines that nothing uses, as no book's figure does.
     #[serde(skip)]
     pub lean: bool,
@@ -108,6 +115,8 @@ pub enum FrameSize {
 pub enum Part {
     /// Those that do not travel in registers; the first has the lowest address.
     Arguments,
+    /// Where a function leaves its result; without this part, results travel in a register.
+    Result,
     /// Takes no room: the frame pointer holds the address of this boundary.
     FramePointer,
     StaticLink,
@@ -135,6 +144,18 @@ pub struct RegisterConvention {
     pub arguments: u8,
     pub caller_saved: u8,
     pub callee_saved: u8,
+    #[serde(default)]
+    pub names: RegisterNames,
+}
+
+/// A register with no name here is known by a letter and its number.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct RegisterNames {
+    pub result: Option<String>,
+    pub arguments: Vec<String>,
+    pub caller_saved: Vec<String>,
+    pub callee_saved: Vec<String>,
 }
 
 impl Organisation {

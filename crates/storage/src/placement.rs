@@ -3,10 +3,10 @@
 //! Blocks that do not overlap in time share their cells. In a frame of varying size a variable lies where
 //! the top of the stack is at its declaration, above the operands that are pending there.
 
-use uplevel_hir::{Callee, ExprId, ExprKind, Mode, Order, Program, RoutineId, VariableId};
+use uplevel_hir::{Callee, ExprId, ExprKind, Mode, Order, Program, Role, RoutineId, VariableId};
 use uplevel_source::Span;
 
-use crate::{Arrival, FrameSize, Globals, Home, Plan, WORD};
+use crate::{Arrival, FrameSize, Globals, Home, Part, Plan, WORD};
 
 pub(crate) fn place(program: &Program, plan: &mut Plan) {
     for (id, body) in program.bodies() {
@@ -132,8 +132,14 @@ impl Placer<'_> {
         let is_free = organisation.registers.hold_variables
             && self.plan.variables[variable].escape.is_none()
             && !self.is_aggregate(variable);
+        let (declared, result) =
+            (&self.program.variables[variable], self.program.routines[self.routine].signature.result);
+        let is_result =
+            declared.role == Role::Result && declared.mode == Mode::Value && declared.ty == result;
         self.plan.variables[variable].home = if is_free {
             Home::Free
+        } else if is_result && organisation.frame.parts.contains(&Part::Result) {
+            Home::Result
         } else if self.routine == RoutineId::MAIN && organisation.memory.globals == Globals::Static {
             let position = self.plan.static_bytes.next_multiple_of(align);
             self.plan.static_bytes = position + bytes;

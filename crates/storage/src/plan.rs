@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use uplevel_hir::{LabelId, Program, RoutineId, VariableId};
 use uplevel_source::{Diagnostic, Span};
 
-use crate::{ArgumentPlaces, Layouts, Organisation, escape, links, placement, refusal};
+use crate::{ArgumentPlaces, Layouts, Links, Organisation, escape, links, placement, refusal};
 
 /// How many routines enclose a piece of code. The main program's body is at level 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +43,8 @@ pub enum Home {
     Static(u64),
     /// Above the lowest address of the frame's arguments.
     Argument(u64),
+    /// The frame's cells for the result.
+    Result,
     /// Into the frame's locals, in the direction of growth.
     Local(u64),
 }
@@ -53,6 +55,8 @@ pub struct VariablePlan {
     pub escape: Option<Escape>,
     /// Whether a routine other than its owner uses it.
     pub captured: bool,
+    /// Whether it is an open array that gets its room on the stack, as it is declared.
+    pub reserves_room: bool,
     /// The block that declares it; `None` for a parameter.
     pub block: Option<Span>,
 }
@@ -74,7 +78,10 @@ pub struct RoutinePlan {
     pub jumps_out: Vec<(LabelId, Span)>,
     /// The routines that it calls or takes as a value.
     pub mentions: Vec<RoutineId>,
-    pub calls_values: bool,
+    /// Whether it goes where only the run can tell: it calls a routine value, or jumps to a saved label.
+    pub goes_anywhere: bool,
+    /// Its labels that are saved.
+    pub saved_labels: Vec<LabelId>,
     pub taken_as_value: bool,
     /// Whether a call hands it a static link, and whether routines inside it follow that link.
     pub has_link: bool,
@@ -96,7 +103,14 @@ pub struct Plan {
 
 impl Plan {
     /// Fails where the organisation cannot hold the program.
-    pub fn new(program: &Program, organisation: Organisation) -> Result<Plan, Vec<Diagnostic>> {
+    pub fn new(program: &Program, mut organisation: Organisation) -> Result<Plan, Vec<Diagnostic>> {
+        let nests = program
+            .routines
+            .values()
+            .any(|routine| routine.parent.is_some_and(|parent| parent != RoutineId::MAIN));
+        if organisation.strategy.links_only_with_nesting && !nests {
+            organisation.strategy.links = Links::None;
+        }
         let layouts = Layouts::new(program, &organisation);
         let (variables, routines) = Default::default();
         let mut plan = Plan { organisation, layouts, variables, routines, static_bytes: 0 };

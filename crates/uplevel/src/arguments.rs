@@ -121,7 +121,8 @@ pub(crate) struct ProgramArguments {
 impl ProgramArguments {
     /// The program's name, then its arguments.
     pub(crate) fn command_line(&self) -> Vec<Vec<u8>> {
-        let words = [self.files[0].as_os_str()].into_iter().chain(self.arguments.iter().map(OsString::as_os_str));
+        let words =
+            [self.files[0].as_os_str()].into_iter().chain(self.arguments.iter().map(OsString::as_os_str));
         words.map(OsStr::as_encoded_bytes).map(Vec::from).collect()
     }
 

@@ -26,7 +26,8 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
             let mut host = CapturingHost::new(io::stdin());
             host.arguments = program.command_line();
             host.read_file = |path| files::read_bounded(&host::path_of(path));
-            let series = files::compile(&program)?.snapshots(&at, &program.choices(), &mut host, max_steps)?;
+            let series =
+                files::compile(&program)?.snapshots(&at, &program.choices(), &mut host, max_steps)?;
             files::deliver(output.as_deref(), |colour| pictures(&series, &at, format, colour))?;
             if let Some(caveat) = series.caveat {
                 terminal::complain(|_| format!("note: {caveat}\n"));
@@ -54,7 +55,11 @@ fn run(arguments: &ProgramArguments, engine: Option<Engine>, stats: bool) -> Res
             "--org, --arg-regs and --stats need the model machine, so they cannot go with --engine native";
         return Err(Error::Usage(message.to_owned()));
     }
-    let run = files::compile(arguments)?.run(engine.unwrap_or(implied), &choices, &mut ProcessHost::new(arguments.command_line()));
+    let run = files::compile(arguments)?.run(
+        engine.unwrap_or(implied),
+        &choices,
+        &mut ProcessHost::new(arguments.command_line()),
+    );
     if let Some(counts) = run.counts.filter(|_| stats) {
         terminal::complain(|_| counts_text(counts));
     }

@@ -13,7 +13,8 @@ use crate::{Error, terminal};
 pub(crate) fn compile(arguments: &ProgramArguments) -> Result<Program, Error> {
     let read = |path: &PathBuf| {
         let name = path.to_string_lossy().into_owned();
-        let bytes = read_bounded(path).map_err(|error| Error::Usage(format!("cannot read {name}: {error}")))?;
+        let bytes =
+            read_bounded(path).map_err(|error| Error::Usage(format!("cannot read {name}: {error}")))?;
         Ok((name, bytes))
     };
     let files = arguments.files.iter().map(read).collect::<Result<_, Error>>()?;
@@ -36,26 +37,32 @@ pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     match bytes.len() <= MAX_SOURCE_BYTES {
         true => Ok(bytes),
-        false => Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20))),
+        false => {
+            Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)))
+        }
     }
 }
 
 fn language(arguments: &ProgramArguments) -> Result<Language, Error> {
     let first = &arguments.files[0];
     let Some(language) = arguments.lang.or_else(|| language_of(first)) else {
-        let extensions = prose_list(&Language::ALL.map(|language| format!(".{}", language.extension())), "or");
+        let extensions =
+            prose_list(&Language::ALL.map(|language| format!(".{}", language.extension())), "or");
         let name = first.display();
-        return Err(Error::Usage(format!("cannot tell the language of {name}: end its name with {extensions}, or give --lang")));
+        return Err(Error::Usage(format!(
+            "cannot tell the language of {name}: end its name with {extensions}, or give --lang"
+        )));
     };
     let (name, dialects) = (language.name(), language.dialects());
     match &arguments.dialect {
-        _ if arguments.files.len() > 1 && !language.links_files() => {
-            Err(Error::Usage(format!("a {name} program is one file; put the program's own arguments after `--`")))
-        }
+        _ if arguments.files.len() > 1 && !language.links_files() => Err(Error::Usage(format!(
+            "a {name} program is one file; put the program's own arguments after `--`"
+        ))),
         Some(_) if dialects.is_empty() => Err(Error::Usage(format!("{name} has no dialects to choose from"))),
-        Some(dialect) if !dialects.contains(&dialect.as_str()) => {
-            Err(Error::Usage(format!("{name} has no dialect `{dialect}`; choose {}", prose_list(dialects, "or"))))
-        }
+        Some(dialect) if !dialects.contains(&dialect.as_str()) => Err(Error::Usage(format!(
+            "{name} has no dialect `{dialect}`; choose {}",
+            prose_list(dialects, "or")
+        ))),
         _ => Ok(language),
     }
 }
@@ -78,7 +85,9 @@ pub(crate) fn refuse_to_overwrite(sources: &[PathBuf], output: Option<&Path>) ->
     let Some((output, existing)) = output.and_then(|path| Some((path, path.canonicalize().ok()?))) else {
         return Ok(());
     };
-    if language_of(&existing).is_some() || sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == existing)) {
+    if language_of(&existing).is_some()
+        || sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == existing))
+    {
         return Err(Error::Usage(format!(
             "{} is a source file, and will not be overwritten",
             output.display()

@@ -42,7 +42,13 @@ impl Host for ProcessHost {
 
     fn open(&mut self, path: &[u8], access: Access) -> io::Result<Box<dyn File>> {
         let Access { read, write, create, truncate, append } = access;
-        let file = OpenOptions::new().read(read).write(write).create(create).truncate(truncate).append(append).open(path_of(path))?;
+        let file = OpenOptions::new()
+            .read(read)
+            .write(write)
+            .create(create)
+            .truncate(truncate)
+            .append(append)
+            .open(path_of(path))?;
         Ok(Box::new(DiskFile(file)))
     }
 

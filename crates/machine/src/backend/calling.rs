@@ -8,11 +8,11 @@
 use uplevel_hir::RoutineId;
 use uplevel_lir::{Argument, Call, Callee, FunctionId, Local, Operand, Passed, SiteId, Type};
 use uplevel_snapshot::Event;
-use uplevel_storage::{Arrival, Part};
+use uplevel_storage::{Arrival, Part, WORD};
 
 use super::emit::Emitter;
 use super::frame::{Handover, callee_signature, in_frame};
-use crate::code::{Location, Remark};
+use crate::code::{Location, Remark, WayBack};
 use crate::instruction::{Cell, Instruction};
 use crate::registers::Register;
 
@@ -67,11 +67,30 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn epilogue(&mut self, result: Option<Argument>) {
+        let result_cell = self.frame().layout.offset_of(Part::Result).map(in_frame);
         match (result, self.function.signature.result) {
-            (Some(Argument::Scalar(operand)), _) => self.read_into(operand, Register::RESULT),
-            (Some(Argument::Bytes(address)), _) => {
+            (Some(Argument::Scalar(operand)), _) => {
+                self.read_into(operand, Register::RESULT);
+                let is_there = |reg| {
+                    Some(self.location(Local::Reg(reg))) == result_cell.map(Location::Memory)
+                        && self.stored_type(reg) == self.function.registers[reg]
+                };
+                if let Some(cell) =
+                    result_cell.filter(|_| !matches!(operand, Operand::Reg(reg) if is_there(reg)))
+                {
+                    self.store_word(Register::RESULT, cell, "result");
+                }
+            }
+            (Some(Argument::Bytes(address)), passed) => {
                 let cell = self.cell(address, 0);
                 self.push(Instruction::Address { to: Register::RESULT, cell });
+                if let (Some(home), Some(Passed::Bytes(bytes))) =
+                    (result_cell.filter(|&home| home != cell), passed)
+                {
+                    let to = self.address_of(home, Register::scratch(0));
+                    self.push(Instruction::Copy { to, from: Register::RESULT, bytes: bytes as u32 });
+                    self.push(Instruction::Move { to: Register::RESULT, from: to });
+                }
             }
             // The caller will copy from there, so it must be an address that can be read.
             (None, Some(Passed::Bytes(_))) => {
@@ -110,12 +129,9 @@ impl Emitter<'_, '_> {
         let handover = Handover::new(organisation, signature);
         let (saves, saves_end) = &self.usage.saves[self.calls_made];
         self.calls_made += 1;
-        let pushes = self.frame().layout.heights(Part::OutgoingArguments).is_none();
-        let top = self.height(*saves_end) + if pushes { handover.bytes() as i64 } else { 0 };
+        let way_back = self.make_room_for_call(*saves_end, handover.bytes() as i64);
         let point = &mut self.code.points[self.point];
-        (point.saved, point.top) = (saves.as_slice().into(), top);
-
-        self.move_top(top);
+        (point.saved, point.way_back) = (saves.as_slice().into(), way_back);
         for &(reg, cell) in saves {
             let from = self.read(Operand::Reg(reg), Register::scratch(0));
             self.store_word(from, cell, "save");
@@ -132,9 +148,13 @@ impl Emitter<'_, '_> {
             }
         }
 
-        if self.frame().layout.heights(Part::DynamicLink).is_none() {
-            self.frame_from_top(top);
+        if let (Some(Passed::Scalar(ty)), Some(offset)) =
+            (signature.result, handover.offset_from_top(organisation, Part::Result))
+        {
+            let load = Instruction::Load { ty, to: Register::RESULT, cell: on_top(offset) };
+            self.push_remarked(load, Some(Remark::Role("result")));
         }
+        self.come_back(way_back, handover.bytes() as i64);
         for &(reg, cell) in saves {
             if let Location::Register(to) = self.location(Local::Reg(reg)) {
                 self.load_word(to, cell, "restore");
@@ -152,6 +172,42 @@ impl Emitter<'_, '_> {
         self.move_top(self.top_at(site));
         self.new_point(site, self.number + 1);
         self.mark(Event::Resumed);
+    }
+
+    fn has_dynamic_link(&self) -> bool {
+        self.frame().layout.heights(Part::DynamicLink).is_some()
+    }
+
+    /// Raises the top of the stack above the saved values, which end at `saves_end`, and what is handed over.
+    fn make_room_for_call(&mut self, saves_end: u64, handed_over: i64) -> WayBack {
+        if !self.frame().grows {
+            let top = self.height(saves_end) + if self.frame().pushes { handed_over } else { 0 };
+            self.move_top(top);
+            return WayBack::Below(top);
+        }
+        let pushed = self.pushed_by_growing_frame(handed_over);
+        self.push(Instruction::Address { to: Register::TOP, cell: on_top(self.growth().along(pushed)) });
+        let offset = self.growth().offset(-pushed, WORD);
+        if !self.has_dynamic_link() {
+            self.store_word(Register::FRAME, on_top(offset), "frame pointer");
+        }
+        WayBack::Pushed(offset)
+    }
+
+    fn pushed_by_growing_frame(&self, handed_over: i64) -> i64 {
+        handed_over + if self.has_dynamic_link() { 0 } else { WORD as i64 }
+    }
+
+    fn come_back(&mut self, way_back: WayBack, handed_over: i64) {
+        match way_back {
+            _ if self.has_dynamic_link() => {}
+            WayBack::Below(top) => self.frame_from_top(top),
+            WayBack::Pushed(offset) => self.load_word(Register::FRAME, on_top(offset), "frame pointer"),
+        }
+        if self.frame().grows {
+            let pushed = self.pushed_by_growing_frame(handed_over);
+            self.push(Instruction::Address { to: Register::TOP, cell: on_top(self.growth().along(-pushed)) });
+        }
     }
 
     fn hand_over(&mut self, call: &Call, parameters: &[Passed], handover: &Handover) {

@@ -8,7 +8,7 @@ use uplevel_snapshot::Event;
 use uplevel_storage::{FrameSize, Growth, Part};
 
 use super::frame::Usage;
-use crate::code::{Code, FrameTable, Location, Mark, Point, PointId, Remark};
+use crate::code::{Code, FrameTable, Location, Mark, Point, PointId, Remark, WayBack};
 use crate::instruction::{Cell, Instruction, Pc};
 use crate::registers::{FIRST_CONSTANT, Register};
 
@@ -136,7 +136,12 @@ impl Emitter<'_, '_> {
     /// What follows belongs to the IR's instruction with this number.
     pub(super) fn new_point(&mut self, site: SiteId, number: usize) {
         let live_references = self.usage.lives.references[number].clone();
-        self.point = self.code.points.push(Point { site, live_references, saved: Box::default(), top: 0 });
+        self.point = self.code.points.push(Point {
+            site,
+            live_references,
+            saved: Box::default(),
+            way_back: WayBack::Below(0),
+        });
     }
 
     fn start_instruction(&mut self, site: SiteId) {
@@ -148,10 +153,10 @@ impl Emitter<'_, '_> {
     pub(super) fn height(&self, position: u64) -> i64 {
         let layout = &self.frame().layout;
         match self.code.compiled.organisation().frame.size {
-            FrameSize::Fixed => layout.end(),
-            FrameSize::Varying => {
+            FrameSize::Varying if !self.frame().grows => {
                 layout.heights(Part::Locals).map_or(0, |locals| locals.start) + position as i64
             }
+            _ => layout.end(),
         }
     }
 

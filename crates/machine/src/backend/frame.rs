@@ -27,6 +27,7 @@ pub(super) struct Usage {
 /// The start of a callee's frame, as far as its signature tells it.
 pub(super) struct Handover {
     pub arguments: ArgumentPlaces,
+    result_bytes: u64,
     layout: FrameLayout,
 }
 
@@ -37,9 +38,17 @@ impl Handover {
                 Passed::Scalar(_) => None,
                 Passed::Bytes(bytes) => Some(*bytes),
             }));
-        let layout =
-            organisation.frame_layout(true, |part| if part == Part::Arguments { arguments.bytes } else { 0 });
-        Handover { arguments, layout }
+        let result_bytes = match signature.result {
+            Some(Passed::Scalar(_)) => WORD,
+            Some(Passed::Bytes(bytes)) => bytes,
+            None => 0,
+        };
+        let layout = organisation.frame_layout(true, |part| match part {
+            Part::Arguments => arguments.bytes,
+            Part::Result => result_bytes,
+            _ => 0,
+        });
+        Handover { arguments, result_bytes, layout }
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -215,11 +224,15 @@ pub(super) fn arrange(
         _ => None,
     });
     let outgoing_bytes = handovers.max().unwrap_or(0);
+    let grows = function.reserves_stack();
+    let pushes = grows || !organisation.frame.parts.contains(&Part::OutgoingArguments);
     let layout = organisation.frame_layout(id != FunctionId::MAIN, |part| match part {
         Part::Arguments => own.arguments.bytes,
+        Part::Result => own.result_bytes,
         Part::Locals if !varying => locals_bytes,
         Part::Locals | Part::Temporaries => temporaries_bytes,
         Part::SavedRegisters => callee_saved.len() as u64 * WORD,
+        _ if pushes => 0,
         _ => outgoing_bytes,
     });
 
@@ -252,9 +265,9 @@ pub(super) fn arrange(
     let saves = saves.into_iter().map(in_cells).collect();
     let saved_cell = |number: u64| in_frame(layout.offset_in(Part::SavedRegisters, number * WORD, WORD));
     let saved = callee_saved.into_iter().zip((0..).map(saved_cell)).collect();
-    let pushed = if layout.heights(Part::OutgoingArguments).is_some() { 0 } else { outgoing_bytes };
+    let pushed = if pushes { outgoing_bytes + WORD } else { 0 };
     let reach = (layout.end() - layout.handed_over()) as u64 + pushed;
-    code.frames.push(FrameTable { layout, locations, variables, saved, reach });
+    code.frames.push(FrameTable { layout, locations, variables, saved, reach, grows, pushes });
     Usage { lives, saves, floor }
 }
 
@@ -316,6 +329,7 @@ fn resolve(compiled: Compiled, layout: &FrameLayout, wish: Wish) -> Cell {
                 Home::Local(position) => {
                     in_frame(layout.offset_in(Part::Locals, position, room(compiled, variable)))
                 }
+                Home::Result => in_frame(layout.offset_of(Part::Result).unwrap_or(0)),
                 Home::Argument(offset) => argument(offset),
                 Home::Static(offset) => Cell { base: Register::STATIC_BASE, offset: offset as i32 },
                 Home::Free | Home::Nowhere => unreachable!("a variable in memory has a planned home"),

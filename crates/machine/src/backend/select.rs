@@ -72,6 +72,12 @@ impl Emitter<'_, '_> {
                 self.copy(cell, from, bytes, self.remark_at(to));
             }
             Op::Begin { local, cleared } => self.begin(local, cleared),
+            Op::MarkStack { to } => self.put(Local::Reg(to), Register::TOP),
+            Op::Reserve { to, bytes } => {
+                let bytes = self.read(bytes, scratch(1));
+                self.define(to, |to| Instruction::Reserve { to, bytes });
+            }
+            Op::Release { mark } => self.read_into(Operand::Reg(mark), Register::TOP),
             Op::Check(check) => self.check(check),
             Op::New { to, shape } => {
                 let shape = Operand::Constant(Type::I32, u64::from(shape.as_u32()));

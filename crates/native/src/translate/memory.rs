@@ -5,10 +5,10 @@ use cranelift_codegen::ir::{
     AliasRegionData, ExternalName, GlobalValueData, InstBuilder, MemFlagsData, Value, types,
 };
 use uplevel_lir::{Address, Base, Header, Operand, ShapeId, SlotId, Type};
-use uplevel_runtime::{FREE_OFFSET, LIMIT_OFFSET};
+use uplevel_runtime::{FREE_OFFSET, LIMIT_OFFSET, STACK_BYTES};
 
 use super::{Symbol, Translator, clif_type};
-use crate::frames::WORKSPACE_OFFSET;
+use crate::frames::{RESERVED_OFFSET, WORKSPACE_OFFSET};
 
 /// Longer copies and clearings go to the runtime.
 const LONGEST_INLINE_BYTES: u64 = 128;
@@ -49,6 +49,26 @@ impl Translator<'_> {
     pub(super) fn load_static(&mut self, offset: u64) -> Value {
         let data = self.symbol(Symbol::Data);
         self.builder.ins().load(types::I64, MemFlagsData::trusted(), data, offset as i32)
+    }
+
+    pub(super) fn store_static(&mut self, offset: u64, value: Value) {
+        let data = self.symbol(Symbol::Data);
+        self.builder.ins().store(MemFlagsData::trusted(), value, data, offset as i32);
+    }
+
+    pub(super) fn reserve(&mut self, bytes: Operand) -> Value {
+        let (bytes, used, size) =
+            (self.operand(bytes), self.load_static(RESERVED_OFFSET), self.integer(STACK_BYTES as i64));
+        let left = self.builder.ins().isub(size, used);
+        let fits = self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, bytes, left);
+        self.unless(fits, |translator| translator.fail("fault.stack", &[]));
+        let end = self.builder.ins().iadd(used, bytes);
+        let (end, mask) = (self.plus(end, 15), self.integer(!15));
+        let end = self.builder.ins().band(end, mask);
+        self.store_static(RESERVED_OFFSET, end);
+        let data = self.symbol(Symbol::Data);
+        let start = self.plus(data, self.slots.second_stack as i64);
+        self.builder.ins().iadd(start, used)
     }
 
     /// A value and a displacement from it.

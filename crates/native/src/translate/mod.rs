@@ -16,7 +16,7 @@ use uplevel_lir::{
 };
 use uplevel_runtime::STACK_BYTES;
 
-use crate::frames::{STACK_LIMIT_OFFSET, SlotPlaces};
+use crate::frames::{RESERVED_OFFSET, STACK_LIMIT_OFFSET, SlotPlaces};
 
 /// Something in the image that code refers to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -189,6 +189,12 @@ impl Translator<'_> {
             Op::FrameOf { frame: Frame::Main, .. } => self.integer(0),
             Op::FrameOf { frame: Frame::Own, .. } => self.area_address(0),
             Op::Load { ty, address, .. } => self.load(*ty, address),
+            Op::MarkStack { .. } => self.load_static(RESERVED_OFFSET),
+            Op::Reserve { bytes, .. } => self.reserve(*bytes),
+            Op::Release { mark } => {
+                let mark = self.register(*mark);
+                return self.store_static(RESERVED_OFFSET, mark);
+            }
             Op::New { shape, .. } => self.new_record(*shape),
             Op::Begin { local: Local::Reg(reg), .. } => self.zero(self.function.registers[*reg]),
             Op::Begin { local: Local::Slot(slot), cleared: true } => return self.clear(*slot),

@@ -61,8 +61,6 @@ pub struct ManualBlock {
     pub address: Address,
     /// As asked for.
     pub size: u64,
-    /// With the header and the slack.
-    pub whole_bytes: u64,
     pub is_free: bool,
     pub site: Option<SiteId>,
 }
@@ -99,7 +97,8 @@ impl ManualHeap {
             0 if self.claimed + bytes > engine.heap_room().min(self.most_bytes) => return Ok(None),
             0 => {
                 let start = engine.claim_heap(self.claimed, bytes);
-                (self.claimed, self.low, self.high) = (self.claimed + bytes, self.low.min(start), self.high.max(start + bytes));
+                (self.claimed, self.low, self.high) =
+                    (self.claimed + bytes, self.low.min(start), self.high.max(start + bytes));
                 start + BLOCK_HEADER_BYTES
             }
             first => {
@@ -116,7 +115,8 @@ impl ManualHeap {
     /// As [`Self::allocate`], for a language in which the lack of room is a fault.
     #[inline]
     pub(crate) fn allocate_or_fail(&mut self, engine: &mut impl Engine, size: u64) -> Result<Address, Fault> {
-        self.allocate(engine, size)?.ok_or(Fault::HeapExhausted { wanted: size, in_use: self.claimed_bytes() })
+        self.allocate(engine, size)?
+            .ok_or(Fault::HeapExhausted { wanted: size, in_use: self.claimed_bytes() })
     }
 
     #[inline]
@@ -126,7 +126,9 @@ impl ManualHeap {
         match header.tag() {
             LIVE => Ok(header),
             FREE => Err(Fault::library("this block of the heap was already freed".to_owned())),
-            _ => Err(Fault::library("this is not the start of a block of the heap, or its header was overwritten".to_owned())),
+            _ => Err(Fault::library(
+                "this is not the start of a block of the heap, or its header was overwritten".to_owned(),
+            )),
         }
     }
 
@@ -143,7 +145,12 @@ impl ManualHeap {
     }
 
     /// Keeps the contents, and moves them only if the class changes. With no room it leaves the block alone.
-    pub(crate) fn resize(&mut self, engine: &mut impl Engine, block: Address, size: u64) -> Result<Option<Address>, Fault> {
+    pub(crate) fn resize(
+        &mut self,
+        engine: &mut impl Engine,
+        block: Address,
+        size: u64,
+    ) -> Result<Option<Address>, Fault> {
         if block == 0 {
             return self.allocate(engine, size);
         }
@@ -165,10 +172,13 @@ impl ManualHeap {
         let at = |start: Address| {
             let header = BlockHeader(memory.word(start).ok().filter(|_| start < self.high)?);
             let (size, is_free) = (header.size(), header.tag() == FREE);
-            let block = ManualBlock { address: start + BLOCK_HEADER_BYTES, size, whole_bytes: class_of(size).1, is_free, site: header.site() };
+            let block =
+                ManualBlock { address: start + BLOCK_HEADER_BYTES, size, is_free, site: header.site() };
             (is_free || header.tag() == LIVE).then_some(block)
         };
-        std::iter::successors(at(self.low), move |block| at(block.address - BLOCK_HEADER_BYTES + block.whole_bytes))
+        std::iter::successors(at(self.low), move |block| {
+            at(block.address - BLOCK_HEADER_BYTES + class_of(block.size).1)
+        })
     }
 }
 
@@ -183,5 +193,7 @@ pub(crate) fn free<E: Engine>(cx: &mut Context<E>, &[block, ..]: &Arguments) -> 
 
 pub(crate) fn resize<E: Engine>(cx: &mut Context<E>, &[block, size, ..]: &Arguments) -> Outcome {
     let blocks = &mut cx.runtime.blocks;
-    Ok(blocks.resize(cx.engine, block, size)?.ok_or(Fault::HeapExhausted { wanted: size, in_use: blocks.claimed_bytes() })?)
+    Ok(blocks
+        .resize(cx.engine, block, size)?
+        .ok_or(Fault::HeapExhausted { wanted: size, in_use: blocks.claimed_bytes() })?)
 }

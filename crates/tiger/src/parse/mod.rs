@@ -85,7 +85,10 @@ impl<'a> Parser<'a> {
 
     fn accept(&mut self, token: Token) -> bool {
         let found = self.at(token);
-        self.position += usize::from(found);
+        // Adding `found` as a number is miscompiled by Rust 1.95 (rust-lang/rust#158206).
+        if found {
+            self.position += 1;
+        }
         found
     }
 

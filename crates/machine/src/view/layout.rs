@@ -1,12 +1,10 @@
 //! Reads the layout of every frame from the frame tables.
 
-use cranelift_entity::SecondaryMap;
 use uplevel_hir::{Mode, Role, RoutineId, TypeId, VariableId};
-use uplevel_lir::FunctionId;
 use uplevel_snapshot::{
     CellRole, ControlCell, FieldLayout, Layout, NonLocal, Place, Reason, RoutineLayout, VariableLayout,
 };
-use uplevel_storage::{Arrival, Escape, EscapeCause, FrameSize, Part, WORD};
+use uplevel_storage::{Arrival, Escape, EscapeCause, FrameSize, Home, Part, WORD};
 
 use crate::code::{Code, Location};
 use crate::instruction::Cell;
@@ -17,17 +15,14 @@ const MOST_FIELDS: usize = 64;
 
 struct Survey<'a> {
     code: &'a Code<'a>,
-    functions: SecondaryMap<RoutineId, Option<FunctionId>>,
 }
 
 impl Code<'_> {
     pub fn layout(&self) -> Layout {
         let (tree, organisation) = (self.compiled.tree, self.compiled.organisation());
-        let mut survey = Survey { code: self, functions: SecondaryMap::new() };
-        for (function, &routine) in &self.compiled.lowered.routines {
-            survey.functions[routine] = Some(function);
-        }
+        let survey = Survey { code: self };
         let mut routines: Vec<RoutineId> = tree.bodies().skip(1).map(|(routine, _)| routine).collect();
+        routines.retain(|&routine| !tree.routines[routine].is_library);
         routines.sort_by_key(|&routine| tree.routines[routine].span);
         Layout {
             organisation: organisation.name.clone(),
@@ -61,7 +56,7 @@ impl Survey<'_> {
     fn location(&self, variable: VariableId) -> Option<Location> {
         let compiled = self.code.compiled;
         self.code.location(
-            self.functions[compiled.tree.variables[variable].owner]?,
+            compiled.lowered.functions[compiled.tree.variables[variable].owner]?,
             compiled.lowered.variables[variable]?,
         )
     }
@@ -71,7 +66,7 @@ impl Survey<'_> {
         let (routine, plan, table) = (
             &compiled.tree.routines[id],
             &compiled.plan.routines[id],
-            &self.code.frames[self.functions[id]?],
+            &self.code.frames[compiled.lowered.functions[id]?],
         );
         let mut cells = Vec::new();
         let mut frame_bytes = 0;
@@ -94,6 +89,8 @@ impl Survey<'_> {
                 home: self.place(Location::Memory(cell)),
             };
             match part {
+                Part::Result
+                    if plan.variables.iter().any(|&v| compiled.plan.variables[v].home == Home::Result) => {}
                 Part::SavedRegisters => {
                     cells.extend(
                         table
@@ -111,6 +108,9 @@ impl Survey<'_> {
         }
         let non_locals = plan.non_locals.iter().filter_map(|used| {
             let variable = &compiled.tree.variables[used.variable];
+            if variable.role == Role::Temporary {
+                return None;
+            }
             let is_global = variable.owner == RoutineId::MAIN;
             let hops =
                 if is_global { 0 } else { plan.level.hops_to(compiled.plan.routines[variable.owner].level) };
@@ -161,7 +161,7 @@ impl Survey<'_> {
         }
         Some(VariableLayout {
             name: variable.name.clone(),
-            role: CellRole::of_variable(variable.role, variable.owner == RoutineId::MAIN),
+            role: CellRole::of_variable(variable),
             type_name: compiled.tree.types[variable.ty].name.clone(),
             by_reference: variable.mode == Mode::Reference,
             line: compiled.sources.locate(variable.span).line,

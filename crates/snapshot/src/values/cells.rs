@@ -1,0 +1,124 @@
+//! A value spread over the cells of a picture.
+
+use uplevel_hir::{TypeKind, View};
+use uplevel_storage::WORD;
+
+use super::text::Allowance;
+use super::{Form, Reader, Value};
+use crate::{Cell, CellRole};
+
+/// The most cells that one value is spread over.
+const MOST_CELLS: u64 = 32;
+/// For parts that share one cell.
+const SHORT_TEXT: Allowance = Allowance { scalars: 8, characters: 40 };
+
+impl Reader<'_> {
+    /// A cell of `bytes` at one of the engine's addresses, with its text and where it points.
+    pub fn cell(
+        &self,
+        address: u64,
+        bytes: u64,
+        role: CellRole,
+        name: &str,
+        content: (String, Option<u64>),
+    ) -> Cell {
+        let size = bytes.div_ceil(self.addressing.unit.bytes());
+        let address = self.memory.shown(address).unwrap_or(0);
+        Cell { address, size, role, name: name.to_owned(), value: content.0, points_to: content.1 }
+    }
+
+    pub fn string_cell(&self, address: u64, length: u64) -> Cell {
+        self.cell(
+            address,
+            length,
+            CellRole::Element,
+            "",
+            (self.string(address, length, SHORT_TEXT.characters), None),
+        )
+    }
+
+    /// A long array has its middle left out.
+    pub fn cells(&self, value: Value, role: CellRole, name: &str) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        self.spread(value, role, name, MOST_CELLS, &mut cells);
+        cells
+    }
+
+    /// The cells of a heap block, which have no variable's name.
+    pub fn block_cells(&self, value: Value) -> Vec<Cell> {
+        let is_record = matches!(value.form, Form::Plain(_)) && self.scalar_type(value).is_none();
+        self.cells(value, if is_record { CellRole::Field } else { CellRole::Element }, "")
+    }
+
+    fn spread(&self, value: Value, role: CellRole, name: &str, budget: u64, cells: &mut Vec<Cell>) {
+        let (address, bytes, parts) = (value.address, self.bytes(value), self.parts(value));
+        let kind = if let Form::Plain(ty) = value.form { Some(&self.program.types[ty].kind) } else { None };
+        let is_one_cell = self.view(value) != View::Parts
+            || matches!(kind, Some(TypeKind::Union(_)))
+            || budget < parts.min(4);
+        if let Some(ty) = self.scalar_type(value) {
+            cells.push(self.cell(
+                address,
+                bytes,
+                role,
+                name,
+                self.scalar(self.memory.bits(address, bytes), ty),
+            ));
+        } else if let Some(TypeKind::Closure(_)) = kind {
+            let code = self.layouts.closure_code_offset();
+            if code > 0 {
+                let link = self.pointer(self.memory.bits(address, WORD));
+                cells.push(self.cell(address, WORD, role, &format!("{name} (static link)"), link));
+            }
+            cells.push(self.cell(
+                address + code,
+                WORD,
+                role,
+                &format!("{name} (code)"),
+                (self.text(value), None),
+            ));
+        } else if is_one_cell {
+            cells.push(self.cell(
+                address,
+                bytes,
+                role,
+                name,
+                (self.text_within(value, &mut { SHORT_TEXT }), None),
+            ));
+        } else {
+            self.spread_parts(value, role, name, budget, cells);
+        }
+    }
+
+    fn spread_parts(&self, value: Value, role: CellRole, name: &str, budget: u64, cells: &mut Vec<Cell>) {
+        let (low, length, stride) = match value.form {
+            Form::Row { low, length, stride, .. } => (low, length, stride),
+            Form::Plain(record) => {
+                for (field, position) in self.program.types[record].fields().iter().zip(0..) {
+                    let dot = if name.is_empty() || field.name.is_empty() { "" } else { "." };
+                    let name = format!("{name}{dot}{}", field.name);
+                    self.spread(self.part(value, position), role, &name, budget.div_ceil(2), cells);
+                }
+                return;
+            }
+        };
+        // All the elements, or the first few, one cell for the middle, and the last.
+        let first = if length <= budget { length } else { budget / 4 };
+        let index = |position: u64| low.wrapping_add_unsigned(position);
+        for position in (0..first).chain((first < length).then(|| length - 1)) {
+            if position > first {
+                let name = format!("{name}[{}..{}]", index(first), index(position - 1));
+                let left_out = (format!("… {} more", position - first), None);
+                cells.push(self.cell(
+                    self.part(value, first).address,
+                    (position - first) * stride,
+                    role,
+                    &name,
+                    left_out,
+                ));
+            }
+            let name = format!("{name}[{}]", index(position));
+            self.spread(self.part(value, position), role, &name, budget / first.max(1), cells);
+        }
+    }
+}
