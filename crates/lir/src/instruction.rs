@@ -102,7 +102,8 @@ pub struct Check {
 #[derive(Clone, Copy, Debug)]
 pub enum Argument {
     Scalar(Operand),
-    /// The aggregate that lies there.
+    /// The aggregate that lies there. It may be a whole slot whose lifetime ends as the call begins; such
+    /// slots began in the order of the arguments.
     Bytes(Address),
 }
 

@@ -1,7 +1,7 @@
 //! Calls of routines, routine values and primitives.
 
 use uplevel_hir::{self as hir, Body, ExprId, ExprKind, Mode, Order, RoutineId, TypeKind};
-use uplevel_lir::{Argument, Call, Callee, Local, Op, Operand, Passed, Reg, SlotId, Type};
+use uplevel_lir::{Argument, Base, Call, Callee, Local, Op, Operand, Passed, Reg, SlotId, Type};
 
 use crate::builder::Builder;
 use crate::module::Effects;
@@ -68,6 +68,9 @@ impl Builder<'_, '_> {
                     Call { callee, environment, arguments, result }
                 }
             };
+            if order == Order::Written && builder.plan.organisation.pushes_operands() {
+                builder.hand_over_temporaries(&call.arguments);
+            }
             builder.emit(Op::Call(Box::new(call)));
         });
         if let Some(Local::Slot(slot)) = result {
@@ -75,6 +78,21 @@ impl Builder<'_, '_> {
         }
         self.after_call(callee);
         result
+    }
+
+    /// Ends the lifetimes of the newest temporaries if they are the arguments, so the callee's frame can take
+    /// their place and the stack holds each value once.
+    fn hand_over_temporaries(&mut self, arguments: &[Argument]) {
+        let out = &self.module.out;
+        for argument in arguments.iter().rev() {
+            if let (Argument::Bytes(address), Some(newest)) = (argument, self.scope)
+                && let Local::Slot(slot) = out.program.scopes[newest].local
+                && out.temporaries[slot].is_some()
+                && *address == Base::Slot(slot).into()
+            {
+                self.scope = out.program.scopes[newest].outer;
+            }
+        }
     }
 
     /// The code and environment of a routine value, which is evaluated before the arguments.

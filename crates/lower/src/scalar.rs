@@ -5,7 +5,6 @@ use uplevel_lir::{
     Address, Base, BinaryOp, Bounds, Check, Comparison, Exit, LENGTH_OFFSET, Op, Operand, Test, Type,
     UnaryOp, Violation,
 };
-use uplevel_storage::FrameSize;
 
 use crate::Checks;
 use crate::builder::{Builder, integer};
@@ -106,10 +105,10 @@ impl Builder<'_, '_> {
     }
 
     /// Keeps a value as it is now, although an expression with these effects is evaluated before its use.
-    /// In a frame of varying size a pending operand has a cell of its own during a call, as in the books.
+    /// Where operands are pushed, a pending one has a cell of its own during a call, as in the books.
     pub(crate) fn hold(&mut self, value: Operand, later: Effects) -> Operand {
         let may_change = later.assigns && matches!(value, Operand::Reg(_));
-        let is_pushed = later.calls && self.plan.organisation.frame.size == FrameSize::Varying;
+        let is_pushed = later.calls && self.plan.organisation.pushes_operands();
         if may_change || is_pushed { Operand::Reg(self.copy_of(value)) } else { value }
     }
 

@@ -39,10 +39,10 @@ pub fn paint_text(scene: &Scene, colour: bool) -> String {
         [Side::Left, Side::Right].map(|side| Margin::new(&scene.arrows, side, &line_of_row, lines.len()));
     let widths = column_widths(scene.rows().map(columns));
     let registers = |row: &Row| {
-        if row.registers.is_empty() { String::new() } else { format!("◄─ {} ", row.registers.join(", ")) }
+        if row.registers.is_empty() { String::new() } else { format!("◄─ {}", row.registers.join(", ")) }
     };
     let box_width = widths.iter().map(|width| width + 3).sum::<usize>() + 1;
-    let register_width = scene.rows().map(|row| registers(row).width()).max().unwrap_or(0);
+    let register_width = scene.rows().map(|row| registers(row).width()).max().map_or(0, |width| width + 1);
     let longest_title = scene.zones.iter().map(|zone| zone.title.width()).max().unwrap_or(0);
     let middle_width = (box_width + register_width).max(if right.lanes > 0 { longest_title } else { 0 });
 
@@ -58,8 +58,10 @@ pub fn paint_text(scene: &Scene, colour: bool) -> String {
             Line::Row(row, group, _) => (paint_row(row, group, widths, colour), box_width, registers(row)),
         };
         painted += &middle;
-        painted += &styled(&pointers, REGISTER, colour);
-        painted += &right.paint(number, middle_width.saturating_sub(width + pointers.width()), colour);
+        let space = if pointers.is_empty() { "" } else { " " };
+        painted += &(styled(&pointers, REGISTER, colour) + space);
+        painted +=
+            &right.paint(number, middle_width.saturating_sub(width + pointers.width() + space.len()), colour);
         if let Line::Row(_, group, position) = line {
             painted += &styled(&bracket(group, *position), if group.is_faded { FAINT } else { BOLD }, colour);
         }

@@ -26,9 +26,11 @@ pub enum Fault {
     },
     WildAddress(Address),
     StackExhausted,
+    /// With `halved`, a copying collector keeps half of the heap empty.
     HeapExhausted {
         wanted: u64,
         in_use: u64,
+        halved: bool,
     },
     /// A library routine refused its arguments. `code` is the language's own number for that, or 0.
     Library {
@@ -69,7 +71,7 @@ impl Fault {
     pub fn describe<'a>(&'a self, null: &'a str) -> impl fmt::Display + 'a {
         fmt::from_fn(move |f| match self {
             Fault::Check { violation, value, low, high } => match violation {
-                Violation::Null => write!(f, "this is {null}, so there is nothing behind it to use"),
+                Violation::Null => write!(f, "this is {null}, so it points to nothing"),
                 Violation::ZeroDivisor => write!(f, "division by zero"),
                 Violation::Index if high < low => {
                     write!(f, "index {value} is out of bounds: the array is empty")
@@ -81,8 +83,12 @@ impl Fault {
             },
             Fault::WildAddress(address) => write!(f, "the program may not use the address {address:#x}"),
             Fault::StackExhausted => write!(f, "the stack is exhausted"),
-            Fault::HeapExhausted { wanted, in_use } => {
-                write!(f, "the heap is exhausted: {wanted} bytes were asked for, and {in_use} are in use")
+            Fault::HeapExhausted { wanted, in_use, halved } => {
+                let half = if *halved { " (the collector keeps half of it empty)" } else { "" };
+                write!(
+                    f,
+                    "the heap is exhausted: {wanted} bytes were asked for, and {in_use} are in use{half}"
+                )
             }
             Fault::Library { message, .. } => f.write_str(message),
         })

@@ -169,6 +169,11 @@ impl Organisation {
         Some(Organisation { name: name.to_owned(), ..preset })
     }
 
+    /// Whether operands and arguments are pushed one above the other as they are evaluated, as on a stack machine.
+    pub fn pushes_operands(&self) -> bool {
+        self.frame.size == FrameSize::Varying && self.memory.stack_growth == Growth::Up
+    }
+
     /// For an engine that lays out its own frames: true sizes, and nothing that the run does not need.
     pub fn lean() -> Organisation {
         let mut lean = Organisation::preset("appel").expect("a preset");

@@ -6,7 +6,7 @@
 //! it. An aggregate result is left where it is, and the caller copies it at once from the address returned.
 
 use uplevel_hir::RoutineId;
-use uplevel_lir::{Argument, Call, Callee, FunctionId, Local, Operand, Passed, SiteId, Type};
+use uplevel_lir::{Argument, Base, Call, Callee, FunctionId, Local, Operand, Passed, SiteId, Type};
 use uplevel_snapshot::Event;
 use uplevel_storage::{Arrival, Part, WORD};
 
@@ -132,11 +132,12 @@ impl Emitter<'_, '_> {
         let way_back = self.make_room_for_call(*saves_end, handover.bytes() as i64);
         let point = &mut self.code.points[self.point];
         (point.saved, point.way_back) = (saves.as_slice().into(), way_back);
+        self.hand_over_aggregates(call, &signature.parameters, &handover, way_back);
         for &(reg, cell) in saves {
             let from = self.read(Operand::Reg(reg), Register::scratch(0));
             self.store_word(from, cell, "save");
         }
-        self.hand_over(call, &signature.parameters, &handover);
+        self.hand_over_scalars(call, &handover);
         match call.callee {
             Callee::Function(function) => {
                 self.function_references.push((self.pc(), function));
@@ -210,24 +211,60 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn hand_over(&mut self, call: &Call, parameters: &[Passed], handover: &Handover) {
+    /// Temporaries may lie where the arguments go. Like the bytes of one overlapping copy, those that move
+    /// down go from the lowest, and those that move up from the highest; all else follows them.
+    fn hand_over_aggregates(
+        &mut self,
+        call: &Call,
+        parameters: &[Passed],
+        handover: &Handover,
+        way_back: WayBack,
+    ) {
+        let lowest =
+            handover.offset_from_top(self.code.compiled.organisation(), Part::Arguments).unwrap_or(0);
+        let mut copies = Vec::new();
+        for (at, &argument) in call.arguments.iter().enumerate() {
+            let (Argument::Bytes(from), Arrival::Memory(offset), Passed::Bytes(bytes)) =
+                (argument, handover.arguments.arrivals[at], parameters[at])
+            else {
+                continue;
+            };
+            let to = lowest + offset as i64;
+            let distance = match (from.base, way_back) {
+                (Base::Slot(slot), WayBack::Below(top))
+                    if self.code.compiled.lowered.temporaries[slot].is_some() =>
+                {
+                    self.code.slots[slot].map(|cell| self.growth().along(top) + to - i64::from(cell.offset))
+                }
+                _ => None,
+            };
+            let turn = match distance {
+                Some(0) if from == from.base.into() => continue,
+                Some(..0) => (0, to),
+                Some(_) => (1, -to),
+                None => (2, to),
+            };
+            copies.push((turn, on_top(to), from, bytes));
+        }
+        copies.sort_by_key(|&(turn, ..)| turn);
+        for (_, to, from, bytes) in copies {
+            self.copy(to, from, bytes, Some(Remark::Role("argument")));
+        }
+    }
+
+    fn hand_over_scalars(&mut self, call: &Call, handover: &Handover) {
         let organisation = self.code.compiled.organisation();
         let lowest = handover.offset_from_top(organisation, Part::Arguments).unwrap_or(0);
-        for ((&argument, &arrival), &passed) in
-            call.arguments.iter().zip(&handover.arguments.arrivals).zip(parameters)
-        {
-            match (argument, arrival, passed) {
-                (Argument::Scalar(operand), Arrival::Register(number), _) => {
+        for (&argument, &arrival) in call.arguments.iter().zip(&handover.arguments.arrivals) {
+            match (argument, arrival) {
+                (Argument::Scalar(operand), Arrival::Register(number)) => {
                     self.read_into(operand, Register::argument(number))
                 }
-                (Argument::Scalar(operand), Arrival::Memory(offset), _) => {
+                (Argument::Scalar(operand), Arrival::Memory(offset)) => {
                     let from = self.read(operand, Register::scratch(0));
                     self.store_word(from, on_top(lowest + offset as i64), "argument");
                 }
-                (Argument::Bytes(from), Arrival::Memory(offset), Passed::Bytes(bytes)) => {
-                    self.copy(on_top(lowest + offset as i64), from, bytes, Some(Remark::Role("argument")));
-                }
-                _ => unreachable!("aggregates travel in memory"),
+                (Argument::Bytes(_), _) => {}
             }
         }
         if let (Some(link), Some(offset)) =

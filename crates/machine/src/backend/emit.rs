@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use uplevel_lir::{BlockId, Function, FunctionId, Local, Operand, Reg, SiteId, Type};
+use uplevel_lir::{BlockId, Function, FunctionId, Local, Op, Operand, Reg, SiteId, Type};
 use uplevel_lower::scalar_type;
 use uplevel_snapshot::Event;
 use uplevel_storage::{FrameSize, Growth, Part};
@@ -83,11 +83,16 @@ impl Emitter<'_, '_> {
                 self.prologue(block.body.first().map_or(block.exit.site, |first| first.site));
             }
             for instruction in &block.body {
-                self.start_instruction(instruction.site);
+                self.new_point(instruction.site, self.number);
+                // A call sets the top itself, above what it hands over.
+                if !matches!(instruction.op, Op::Call(_)) {
+                    self.move_top(self.top_at(instruction.site));
+                }
                 self.op(&instruction.op, instruction.site);
                 self.number += 1;
             }
-            self.start_instruction(block.exit.site);
+            self.new_point(block.exit.site, self.number);
+            self.move_top(self.top_at(block.exit.site));
             self.exit(&block.exit.op, BlockId::from_u32(id.as_u32() + 1));
             self.number += 1;
         }
@@ -142,11 +147,6 @@ impl Emitter<'_, '_> {
             saved: Box::default(),
             way_back: WayBack::Below(0),
         });
-    }
-
-    fn start_instruction(&mut self, site: SiteId) {
-        self.new_point(site, self.number);
-        self.move_top(self.top_at(site));
     }
 
     /// The height of the top of the stack, given the position up to which temporaries are in use.

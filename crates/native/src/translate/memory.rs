@@ -130,6 +130,7 @@ impl Translator<'_> {
 
     pub(super) fn load(&mut self, ty: Type, address: &Address) -> Value {
         let ((base, offset), flags) = (self.address(address), self.flags(address));
+        self.has_followed_pointer |= matches!(address.base, Base::Pointer(_));
         let value = self.builder.ins().load(clif_type(ty), flags, base, offset);
         self.widen(ty, value)
     }

@@ -62,6 +62,9 @@ struct Translator<'a> {
     area: Option<clif::StackSlot>,
     /// Where the caller wants an aggregate result.
     result_address: Option<Value>,
+    /// A load that may fault must not be merged into an instruction of the next statement, whose line it
+    /// would then be reported on.
+    has_followed_pointer: bool,
     imports: call::Imports,
 }
 
@@ -88,6 +91,7 @@ pub(crate) fn translate(
         values: SecondaryMap::new(),
         area: None,
         result_address: None,
+        has_followed_pointer: false,
         imports: call::Imports::default(),
     };
     translator.body(slots.area_bytes[id]);
@@ -210,6 +214,10 @@ impl Translator<'_> {
             Op::Call(call) => return self.call(call),
             Op::Primitive { primitive, arguments, result } => {
                 return self.primitive(*primitive, arguments, *result);
+            }
+            Op::Statement if std::mem::take(&mut self.has_followed_pointer) => {
+                self.builder.ins().sequence_point();
+                return;
             }
             Op::Begin { .. } | Op::Statement => return,
         };

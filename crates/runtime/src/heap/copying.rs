@@ -113,7 +113,7 @@ impl CopyingHeap {
             }
             if needed > largest_space {
                 engine.set_word(self.workspace + LIMIT_OFFSET, live.end)?;
-                return Err(Fault::HeapExhausted { wanted, in_use: length(&live) });
+                return Err(Fault::HeapExhausted { wanted, in_use: length(&live), halved: true });
             }
         }
     }

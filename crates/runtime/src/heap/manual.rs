@@ -86,6 +86,10 @@ impl ManualHeap {
         self.claimed - BLOCK_HEADER_BYTES
     }
 
+    pub(crate) fn exhausted(&self, wanted: u64) -> Fault {
+        Fault::HeapExhausted { wanted, in_use: self.claimed_bytes(), halved: false }
+    }
+
     /// The address of `size` bytes that are not set; `None` if there is no room.
     #[inline]
     pub(crate) fn allocate(&mut self, engine: &mut impl Engine, size: u64) -> Result<Option<Address>, Fault> {
@@ -115,8 +119,7 @@ impl ManualHeap {
     /// As [`Self::allocate`], for a language in which the lack of room is a fault.
     #[inline]
     pub(crate) fn allocate_or_fail(&mut self, engine: &mut impl Engine, size: u64) -> Result<Address, Fault> {
-        self.allocate(engine, size)?
-            .ok_or(Fault::HeapExhausted { wanted: size, in_use: self.claimed_bytes() })
+        self.allocate(engine, size)?.ok_or_else(|| self.exhausted(size))
     }
 
     #[inline]
@@ -193,7 +196,5 @@ pub(crate) fn free<E: Engine>(cx: &mut Context<E>, &[block, ..]: &Arguments) -> 
 
 pub(crate) fn resize<E: Engine>(cx: &mut Context<E>, &[block, size, ..]: &Arguments) -> Outcome {
     let blocks = &mut cx.runtime.blocks;
-    Ok(blocks
-        .resize(cx.engine, block, size)?
-        .ok_or(Fault::HeapExhausted { wanted: size, in_use: blocks.claimed_bytes() })?)
+    Ok(blocks.resize(cx.engine, block, size)?.ok_or_else(|| blocks.exhausted(size))?)
 }

@@ -68,13 +68,19 @@ impl Reader<'_> {
             let code = self.layouts.closure_code_offset();
             if code > 0 {
                 let link = self.pointer(self.memory.bits(address, WORD));
-                cells.push(self.cell(address, WORD, role, &format!("{name} (static link)"), link));
+                cells.push(self.cell(
+                    address,
+                    WORD,
+                    role,
+                    format!("{name} (static link)").trim_start(),
+                    link,
+                ));
             }
             cells.push(self.cell(
                 address + code,
                 WORD,
                 role,
-                &format!("{name} (code)"),
+                format!("{name} (code)").trim_start(),
                 (self.text(value), None),
             ));
         } else if is_one_cell {

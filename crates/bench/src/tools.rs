@@ -1,0 +1,68 @@
+//! The tools that are timed, and the commands by which each goes from source to result.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::workload::{Language, Size, Workload};
+
+/// Commands run in a scratch folder.
+pub(crate) struct Contestant {
+    pub name: &'static str,
+    pub compile: Option<Vec<OsString>>,
+    pub run: Vec<OsString>,
+    /// The program's own output among all that the command prints.
+    pub trim: fn(&[u8]) -> &[u8],
+}
+
+pub(crate) struct Tools {
+    uplevel: PathBuf,
+    triangle_tools: Option<PathBuf>,
+    installed: Vec<&'static str>,
+}
+
+/// `{}` stands for the next of `paths`.
+fn words(command: &str, paths: &[&Path]) -> Vec<OsString> {
+    let mut paths = paths.iter();
+    command.split(' ').map(|word| if word == "{}" { paths.next().expect("a path for each gap").into() } else { word.into() }).collect()
+}
+
+impl Tools {
+    pub(crate) fn find(uplevel: PathBuf, triangle_tools: Option<PathBuf>) -> Tools {
+        let starts = |tool: &&str| Command::new(tool).arg("-v").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok();
+        Tools { uplevel, triangle_tools, installed: ["gcc", "tcc", "fpc"].into_iter().filter(starts).collect() }
+    }
+
+    /// The first is `uplevel run`, to which the others are compared.
+    pub(crate) fn contestants(&self, workload: &Workload) -> Vec<Contestant> {
+        let (source, is_small) = (workload.source.as_path(), workload.size == Size::Small);
+        let direct = |name, run| Contestant { name, compile: None, run, trim: |output| output };
+        let compiled = |name, compile| Contestant { compile: Some(compile), ..direct(name, words("./program", &[])) };
+        let has = |tool: &str| self.installed.contains(&tool);
+
+        let mut contestants = vec![direct("uplevel", words("{} run {}", &[&self.uplevel, source]))];
+        match workload.language {
+            Language::Triangle => contestants.extend(self.triangle_tools.as_deref().map(|classes| Contestant {
+                name: "Java tools",
+                compile: Some(words("java -cp {} Triangle.Compiler {}", &[classes, source])),
+                run: words("java -cp {} Triangle.AbstractMachine.Interpreter obj.tam", &[classes]),
+                trim: without_banners,
+            })),
+            Language::Pascal => contestants.extend(has("fpc").then(|| compiled("fpc -O3", words("fpc -O3 -FE. -oprogram {}", &[source])))),
+            Language::Tiger | Language::C => {
+                let (twin, is_c) = (source.with_extension("c"), workload.language == Language::C);
+                let gcc = compiled(if is_c { "gcc -O2" } else { "C twin, gcc -O2" }, words("gcc -O2 -o program {} -lm", &[&twin]));
+                contestants.extend(has("gcc").then_some(gcc));
+                contestants.extend((is_c && is_small && has("tcc")).then(|| direct("tcc -run", words("tcc -run {}", &[source]))));
+            }
+        }
+        contestants.extend(is_small.then(|| direct("model machine", words("{} run --engine machine {}", &[&self.uplevel, source]))));
+        contestants
+    }
+}
+
+/// The Java interpreter prints a line before the program's output, and two after it.
+fn without_banners(output: &[u8]) -> &[u8] {
+    let first_line = output.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    output[first_line..].strip_suffix(b"\nProgram has halted normally.\n").unwrap_or(output)
+}

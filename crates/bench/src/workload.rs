@@ -1,0 +1,71 @@
+//! The programs of the `bench` folder, with their inputs and expected outputs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use sha2::{Digest, Sha256};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Language {
+    Triangle,
+    Tiger,
+    Pascal,
+    C,
+}
+
+/// A large input measures the run, and a small one the whole way from source to result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub(crate) enum Size {
+    Large,
+    Small,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Workload {
+    pub language: Language,
+    pub size: Size,
+    pub source: PathBuf,
+}
+
+impl Workload {
+    /// Sorted by language, size and name.
+    pub(crate) fn all(bench: &Path) -> Result<Vec<Workload>> {
+        let mut workloads = Vec::new();
+        let folders = fs::read_dir(bench)?.filter_map(|entry| fs::read_dir(entry.ok()?.path()).ok());
+        for entry in folders.flatten() {
+            let source = entry?.path();
+            let language = match source.extension().and_then(|extension| extension.to_str()) {
+                Some("tri") => Language::Triangle,
+                Some("tig") => Language::Tiger,
+                Some("pas") => Language::Pascal,
+                Some("c") => Language::C,
+                _ => continue,
+            };
+            let sizes = [Size::Large, Size::Small].map(|size| Workload { language, size, source: source.clone() });
+            workloads.extend(sizes.into_iter().filter(|workload| workload.input().exists()));
+        }
+        workloads.sort();
+        Ok(workloads)
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.source.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn input(&self) -> PathBuf {
+        self.source.with_file_name(if self.size == Size::Large { "large.in" } else { "small.in" })
+    }
+
+    /// An output too large to keep is known by its digest. It is never held in memory either, since a child
+    /// process starts with the peak memory of its parent.
+    pub(crate) fn expects(&self, output: &Path, trim: fn(&[u8]) -> &[u8]) -> Result<bool> {
+        let Ok(digest) = fs::read_to_string(self.input().with_extension("sha256")) else {
+            return Ok(fs::read(self.input().with_extension("out"))? == trim(&fs::read(output)?));
+        };
+        let mut hasher = Sha256::new();
+        std::io::copy(&mut fs::File::open(output)?, &mut hasher)?;
+        Ok(digest.trim() == format!("{:x}", hasher.finalize()))
+    }
+}

@@ -1,0 +1,158 @@
+use super::{Generator, Routine};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Type {
+    Int,
+    String,
+    Node,
+    Nodes,
+}
+
+const TYPES: [Type; 5] = [Type::Int, Type::Int, Type::String, Type::Node, Type::Nodes];
+
+fn name(ty: Type) -> &'static str {
+    match ty {
+        Type::Int => "int",
+        Type::String => "string",
+        Type::Node => "node",
+        Type::Nodes => "nodes",
+    }
+}
+
+pub(crate) fn tiger(seed: u64) -> String {
+    let mut generator = Generator::<Type>::new(seed);
+    let declarations = generator.several(8, "\n", |g| g.declaration(3));
+    let body = generator.several(6, ";\n", |g| g.statement(3));
+    format!(
+        "let type node = {{value: int, text: string, next: node}} type nodes = array of node
+         function after(n: node): node = if n.next = nil then n else n.next
+         {declarations}\nin print(\"go\");\n{body} end"
+    )
+}
+
+impl Generator<Type> {
+    fn declaration(&mut self, depth: u32) -> String {
+        let ty = self.pick(&TYPES);
+        if depth == 0 || self.random.bool() {
+            let (variable, value) = (self.fresh("v"), self.value(ty, depth));
+            self.variables.push((variable.clone(), ty, true));
+            return format!("var {variable} := {value}");
+        }
+        let (routine, result) = (self.fresh("f"), (self.random.u8(..4) > 0).then_some(ty));
+        let parameters: Vec<Type> = (0..self.random.usize(..8)).map(|_| self.pick(&TYPES)).collect();
+        let definition = self.scoped(|g| {
+            let declare = |&ty: &Type| {
+                let parameter = g.fresh("p");
+                g.variables.push((parameter.clone(), ty, true));
+                format!("{parameter}: {}", name(ty))
+            };
+            let heading = parameters.iter().map(declare).collect::<Vec<_>>().join(", ");
+            match result {
+                Some(ty) => {
+                    format!("({heading}): {} =\n{}", name(ty), g.block(depth, |g| g.value(ty, depth - 1)))
+                }
+                None => format!("({heading}) =\n{}", g.block(depth, |g| g.statement(depth - 1))),
+            }
+        });
+        self.routines.push(Routine { name: routine.clone(), parameters, result });
+        format!("function {routine}{definition}")
+    }
+
+    fn block(&mut self, depth: u32, last: impl FnOnce(&mut Self) -> String) -> String {
+        self.scoped(|g| {
+            let declarations = g.several(3, "\n", |g| g.declaration(depth - 1));
+            format!("let {declarations}\nin {}; {} end", g.statement(depth - 1), last(g))
+        })
+    }
+
+    fn call(&mut self, result: Option<Type>, depth: u32) -> Option<String> {
+        let (routine, parameters) = self.routine(result)?;
+        let arguments: Vec<String> =
+            parameters.iter().map(|&ty| self.value(ty, depth.saturating_sub(1))).collect();
+        Some(format!("{routine}({})", arguments.join(", ")))
+    }
+
+    fn place(&mut self, ty: Type, depth: u32) -> Option<String> {
+        match (self.random.bool(), ty) {
+            (true, Type::Int) => Some(format!("{}.value", self.variable(Type::Node, false)?)),
+            (true, Type::String) => Some(format!("{}.text", self.variable(Type::Node, false)?)),
+            (true, Type::Node) => Some(format!(
+                "{}[{} > 0]",
+                self.variable(Type::Nodes, false)?,
+                self.value(Type::Int, depth / 2)
+            )),
+            _ => self.variable(ty, true),
+        }
+    }
+
+    fn statement(&mut self, depth: u32) -> String {
+        let (ty, less) = (self.pick(&TYPES), depth.saturating_sub(1));
+        let made = match self.random.u8(..if depth == 0 { 3 } else { 7 }) {
+            0 => Some(format!("print({})", self.value(Type::String, depth))),
+            1 | 2 => self.place(ty, depth).map(|place| format!("{place} := {}", self.value(ty, depth))),
+            3 => self.call(None, depth),
+            4 => Some(format!("if {} then ({})", self.value(Type::Int, less), self.statement(less))),
+            5 => Some(self.scoped(|g| {
+                let (counter, last) = (g.fresh("i"), g.value(Type::Int, less));
+                g.variables.push((counter.clone(), Type::Int, false));
+                let (body, stop) = (g.statement(less), g.value(Type::Int, less));
+                format!("for {counter} := 0 to 1 + ({last} > 2) do ({body}; printi({counter} + (if {stop} > 5 then break; 1)))")
+            })),
+            _ => Some(self.block(depth, |g| g.statement(less))),
+        };
+        made.unwrap_or_else(|| format!("printi({})", self.value(Type::Int, depth)))
+    }
+
+    fn value(&mut self, ty: Type, depth: u32) -> String {
+        let less = depth.saturating_sub(1);
+        let made = match self.random.u8(..if depth == 0 { 2 } else { 10 }) {
+            0 => self.variable(ty, false),
+            1 => self.place(ty, less),
+            2 | 3 => self.call(Some(ty), depth),
+            4 => Some(format!(
+                "(if {} then {} else {})",
+                self.value(Type::Int, less),
+                self.value(ty, less),
+                self.value(ty, less)
+            )),
+            5 => Some(format!("({}; {})", self.statement(less), self.value(ty, less))),
+            6 => Some(self.block(depth, |g| g.value(ty, less))),
+            _ => None,
+        };
+        made.unwrap_or_else(|| self.fresh_value(ty, depth))
+    }
+
+    fn fresh_value(&mut self, ty: Type, depth: u32) -> String {
+        let less = depth.saturating_sub(1);
+        match (ty, depth) {
+            (Type::Int, 0) => self.random.u8(..9).to_string(),
+            (Type::String, 0) => format!("\"{}\"", self.random.lowercase()),
+            (Type::Node, 0) => format!("node {{value = {}, text = \"t\", next = nil}}", self.random.u8(..9)),
+            (Type::Int, _) => {
+                let operands = self.pick(&TYPES);
+                let operators = if operands == Type::Int {
+                    &["+", "-", "*", "<", "&", "|", "+"][..]
+                } else {
+                    &["=", "<>"]
+                };
+                format!(
+                    "({} {} {})",
+                    self.value(operands, less),
+                    self.pick(operators),
+                    self.value(operands, less)
+                )
+            }
+            (Type::String, _) => format!(
+                "substring(concat({}, concat({}, \"xyz\")), 1, 3)",
+                self.value(ty, less),
+                self.value(ty, less)
+            ),
+            (Type::Node, _) => {
+                let [value, text, next] =
+                    [Type::Int, Type::String, Type::Node].map(|ty| self.value(ty, less));
+                format!("node {{value = {value}, text = {text}, next = after({next})}}")
+            }
+            (Type::Nodes, _) => format!("(nodes [2] of {})", self.value(Type::Node, less)),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Tests of the `uplevel` command, from source text to what the user sees.
+
+mod command_line;
+mod draw;
+mod examples;
+mod faults;
+mod generate;
+mod heap;
+mod layout;
+mod manual;
+mod programs;
+mod random;
+mod support;
