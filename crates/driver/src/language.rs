@@ -7,15 +7,17 @@ use uplevel_source::{Diagnostic, Sources};
 pub enum Language {
     Triangle,
     Tiger,
+    C,
 }
 
 impl Language {
-    pub const ALL: [Language; 2] = [Language::Triangle, Language::Tiger];
+    pub const ALL: [Language; 3] = [Language::Triangle, Language::Tiger, Language::C];
 
     pub fn name(self) -> &'static str {
         match self {
             Language::Triangle => "triangle",
             Language::Tiger => "tiger",
+            Language::C => "c",
         }
     }
 
@@ -23,6 +25,7 @@ impl Language {
         match self {
             Language::Triangle => "tri",
             Language::Tiger => "tig",
+            Language::C => "c",
         }
     }
 
@@ -31,6 +34,7 @@ impl Language {
         match self {
             Language::Triangle => "tam",
             Language::Tiger => "appel",
+            Language::C => "x86-64",
         }
     }
 
@@ -44,7 +48,7 @@ impl Language {
 
     /// Whether several files can make one program.
     pub fn links_files(self) -> bool {
-        false
+        self == Language::C
     }
 }
 
@@ -77,6 +81,14 @@ impl Input<'_> {
         match self.language {
             Language::Triangle => uplevel_triangle::compile(sources.main(), diagnostics),
             Language::Tiger => uplevel_tiger::compile(sources.main(), diagnostics),
+            Language::C => {
+                let Input { include_folders, defines, read_file, .. } = *self;
+                uplevel_c::compile(
+                    sources,
+                    &uplevel_c::Options { include_folders, defines, read_file },
+                    diagnostics,
+                )
+            }
         }
     }
 }

@@ -39,7 +39,8 @@ use streams::Streams;
 pub const STACK_BYTES: u64 = 128 << 20;
 
 /// The size of the workspace: zeroed memory of the program that the engine sets aside for the runtime.
-pub const WORKSPACE_BYTES: u64 = heap::copying::WORKSPACE_BYTES + library::tiger::WORKSPACE_BYTES;
+pub const WORKSPACE_BYTES: u64 =
+    heap::copying::WORKSPACE_BYTES + library::tiger::WORKSPACE_BYTES + library::c::WORKSPACE_BYTES;
 
 /// A primitive's arguments, held as the IR holds values. Those beyond its own count mean nothing.
 pub type Arguments = [u64; Primitive::MAX_ARGUMENTS];
@@ -60,6 +61,7 @@ pub struct Runtime {
     blocks: ManualHeap,
     guard: Guard,
     triangle: library::triangle::LastRead,
+    c: library::c::State,
 }
 
 /// What a primitive works with.
@@ -80,6 +82,7 @@ impl Runtime {
             objects: CopyingHeap::new(workspace, Arc::new(shapes.clone()), settings),
             guard: Guard::default(),
             triangle: Default::default(),
+            c: Default::default(),
         }
     }
 

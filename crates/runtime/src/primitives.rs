@@ -2,7 +2,7 @@
 
 use uplevel_lir::Primitive;
 
-use crate::library::{common, tiger, triangle};
+use crate::library::{c, common, tiger, triangle};
 use crate::{Arguments, Context, Engine, Outcome};
 
 pub(crate) type Routine<E> = fn(&mut Context<E>, &Arguments) -> Outcome;
@@ -32,7 +32,7 @@ macro_rules! libraries {
     };
 }
 
-libraries!(common, triangle, tiger);
+libraries!(common, triangle, tiger, c);
 
 /// A primitive's number is its library's and then, in so many bits, its position there.
 const POSITION_BITS: u32 = 12;

@@ -116,6 +116,33 @@ impl ManualHeap {
         Ok(Some(block))
     }
 
+    /// As [`Self::allocate`], at a multiple of `align`. The room that is skipped becomes small free blocks.
+    pub(crate) fn allocate_aligned(
+        &mut self,
+        engine: &mut impl Engine,
+        size: u64,
+        align: u64,
+    ) -> Result<Option<Address>, Fault> {
+        if align <= GRAIN || size >> SIZE_BITS != 0 {
+            return self.allocate(engine, size);
+        }
+        let bytes = class_of(size).1;
+        while (self.claimed + bytes).saturating_add(align) <= engine.heap_room().min(self.most_bytes) {
+            let is_aligned =
+                (engine.claim_heap(self.claimed, bytes) + BLOCK_HEADER_BYTES).is_multiple_of(align);
+            let size = if is_aligned { size } else { 0 };
+            // With its list out of sight, the block comes from the end of the zone.
+            let list = std::mem::take(&mut self.free_lists[class_of(size).0]);
+            let block = self.allocate(engine, size)?;
+            self.free_lists[class_of(size).0] = list;
+            match block {
+                Some(skipped) if !is_aligned => self.free(engine, skipped)?,
+                _ => return Ok(block),
+            }
+        }
+        Ok(None)
+    }
+
     /// As [`Self::allocate`], for a language in which the lack of room is a fault.
     #[inline]
     pub(crate) fn allocate_or_fail(&mut self, engine: &mut impl Engine, size: u64) -> Result<Address, Fault> {

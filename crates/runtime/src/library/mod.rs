@@ -1,5 +1,6 @@
 //! The primitives that programs call by their own names, a file for each language.
 
+pub(crate) mod c;
 pub(crate) mod common;
 pub(crate) mod tiger;
 pub(crate) mod triangle;

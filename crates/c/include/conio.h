@@ -1,0 +1,1 @@
+/* Only functions, which are in the library's table. */

@@ -1,0 +1,1 @@
+/* Only names for integer types, which are in the library's table. */

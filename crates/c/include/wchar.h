@@ -1,0 +1,2 @@
+#define NULL ((void *)0)
+#define WEOF 0xffffffffu

@@ -1,0 +1,16 @@
+#include <stdlib.h>
+
+div_t div(int dividend, int divisor)
+{
+    return (div_t){ dividend / divisor, dividend % divisor };
+}
+
+ldiv_t ldiv(long dividend, long divisor)
+{
+    return (ldiv_t){ dividend / divisor, dividend % divisor };
+}
+
+lldiv_t lldiv(long long dividend, long long divisor)
+{
+    return (lldiv_t){ dividend / divisor, dividend % divisor };
+}

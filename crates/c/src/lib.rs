@@ -1,0 +1,76 @@
+//! The front end for C, from C89 to C17 as gcc reads it on x86-64 Linux: text to HIR.
+//!
+//! C cannot be parsed without knowing what its names mean, so the parser calls the checker as it goes,
+//! and they build one typed tree for all the files. A call may be written before its function is known,
+//! so only the linked tree is translated.
+
+mod check;
+mod constant;
+mod lex;
+mod library;
+mod link;
+mod literal;
+mod parse;
+mod preprocess;
+mod token;
+mod translate;
+mod tree;
+mod types;
+
+use uplevel_hir::Program;
+use uplevel_source::{Diagnostic, Severity, Sources, Span};
+
+use preprocess::Files;
+use tree::Tree;
+
+pub struct Options<'a> {
+    /// Where `#include` looks, in this order, before the bundled headers.
+    pub include_folders: &'a [String],
+    /// Each is `NAME` or `NAME=VALUE`.
+    pub defines: &'a [String],
+    pub read_file: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+}
+
+/// After this many messages the rest are dropped, and no more time goes into finding near misses.
+const MAX_MESSAGES: usize = 50;
+
+/// An error after which the rest of a file cannot be read.
+type Fatal<T> = Result<T, Box<Diagnostic>>;
+
+fn error(span: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(message).primary(span, "")
+}
+
+fn warning(span: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Severity::Warning, message).primary(span, "")
+}
+
+/// The files in `sources` are the translation units, and the headers that they include are added to it.
+/// Gives `None` exactly when it adds errors to `diagnostics`; it may add warnings either way.
+///
+/// It recurses as deep as the program is nested, up to [`uplevel_source::MAX_NESTING`] levels.
+pub fn compile(
+    sources: &mut Sources,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Program> {
+    let has_errors = |found: &[Diagnostic]| found.iter().any(|found| found.severity == Severity::Error);
+    let (mut tree, mut found) = (Tree::default(), Vec::new());
+    let units = sources.files().len();
+    let mut files = Files::new(sources, options);
+    for index in 0..units {
+        let read = preprocess::unit(&mut files, index, &mut tree.names, &mut found)
+            .and_then(|unit| parse::unit(&unit, files.sources, &mut tree, &mut found));
+        found.extend(read.err().map(|error| *error));
+    }
+    let mut program = None;
+    if !has_errors(&found) {
+        link::supply_library(&mut tree, &mut files);
+        let main = files.sources.main();
+        program = translate::program(&tree, main.span(0..main.text().len()), &mut found);
+    }
+    let program = program.filter(|_| !has_errors(&found));
+    diagnostics.append(&mut found);
+    files.comments.sort_unstable();
+    program.map(|program| Program { comments: files.comments, ..program })
+}

@@ -1,0 +1,211 @@
+//! Initial values. The constant pieces of an aggregate become one image, and the others assignments.
+
+use uplevel_hir::{self as hir, ExprKind as Node, TypeId};
+
+use super::Translator;
+use super::places::Target;
+use crate::constant::Constant;
+use crate::tree::{Initial, ObjectId, Piece};
+use crate::types::{Bits, Kind, Type};
+
+/// An object up to this size gets an image even if that is all zeros.
+const SMALL_BYTES: u64 = 256;
+/// Pieces beyond this offset are assigned, so that a sparse array makes no huge image.
+const MAX_IMAGE_BYTES: u64 = 1 << 26;
+
+impl Translator<'_> {
+    pub(super) fn static_storage(&mut self) -> Vec<hir::ExprId> {
+        let mut items = Vec::new();
+        for (id, object) in &self.tree.objects {
+            if let Some(initial) = &object.initial {
+                self.at(object.name.span, |this| this.declare_object(id, Some(initial), &mut items));
+            }
+        }
+        items
+    }
+
+    pub(super) fn declare_object(
+        &mut self,
+        id: ObjectId,
+        initial: Option<&Initial>,
+        items: &mut Vec<hir::ExprId>,
+    ) {
+        let (variable, mut later) = (self.variable(id), Vec::new());
+        let mut value = initial.and_then(|initial| self.initialise(id, initial, &mut later));
+        if let Some(scalar) = value.take_if(|value| {
+            self.out.types[self.out.variables[variable].ty].is_aggregate()
+                && !self.out.type_of(*value).is_aggregate()
+        }) {
+            let whole = self.read(variable);
+            let place = self.scalar(whole, self.tree.objects[id].ty);
+            later.push(self.store(place, scalar));
+        }
+        items.push(self.declare(variable, value));
+        items.append(&mut later);
+    }
+
+    /// Gives the value that the whole object gets first, if any, and adds what must be done after that.
+    pub(super) fn initialise(
+        &mut self,
+        id: ObjectId,
+        initial: &Initial,
+        later: &mut Vec<hir::ExprId>,
+    ) -> Option<hir::ExprId> {
+        let (tree, object) = (self.tree, &self.tree.objects[id]);
+        let constant =
+            |value| if object.is_static { tree.static_constant(value) } else { tree.constant(value) };
+        if !tree.types.is_aggregate(object.ty) {
+            let ty = self.value_type(object.ty);
+            let Some(value) = initial.pieces.first().and_then(|piece| piece.value) else {
+                return Some(self.zero(ty));
+            };
+            return Some(match object.is_static.then(|| constant(value)).flatten() {
+                Some(Constant::Integer(value)) => self.number(value, object.ty),
+                Some(Constant::Float(value)) => self.node(Node::Float(value), ty),
+                _ => self.value(value),
+            });
+        }
+        if let [Piece { ty, value: Some(value), .. }] = initial.pieces[..]
+            && tree.types.record(ty).is_some()
+            && ty.is(object.ty)
+        {
+            return Some(self.value(value));
+        }
+
+        let (mut image, mut assigned) = (Vec::new(), Vec::new());
+        for &piece in &initial.pieces {
+            // Once a piece is assigned, one that may override it has to come later still.
+            let may_join = piece.offset < MAX_IMAGE_BYTES && (assigned.is_empty() || !initial.overlaps);
+            if !(may_join && self.paint(&mut image, piece, piece.value.and_then(constant))) {
+                assigned.push(piece);
+            }
+        }
+        let size = tree.types.size(object.ty).unwrap_or(0) + self.excess_bytes(id);
+        let assigned_bytes = assigned
+            .iter()
+            .filter(|piece| piece.bits.is_none())
+            .filter_map(|piece| tree.types.size(piece.ty));
+        let is_all_assigned = !initial.overlaps && assigned_bytes.sum::<u64>() == size;
+        let whole = if is_all_assigned { None } else { self.background(id, image, size, later) };
+        assigned.into_iter().for_each(|piece| self.assign_piece(id, piece, later));
+        whole
+    }
+
+    /// The image as a value of the whole object; or, if it is mostly zeros, steps that have the same effect.
+    fn background(
+        &mut self,
+        id: ObjectId,
+        mut image: Vec<u8>,
+        size: u64,
+        later: &mut Vec<hir::ExprId>,
+    ) -> Option<hir::ExprId> {
+        let variable = self.variable(id);
+        if size <= SMALL_BYTES.max(2 * image.len() as u64) {
+            image.resize(size as usize, 0);
+            return Some(self.node(Node::Bytes(image), self.out.variables[variable].ty));
+        }
+        let (whole, address) = (self.read(variable), self.address_type());
+        let arguments =
+            vec![self.node(Node::AddressOf(whole), address), self.integer(size as i64, Type::UNSIGNED_LONG)];
+        let primitive = if self.tree.objects[id].is_static { "c.already_zero" } else { "memory.clear" };
+        later.push(self.call_helper(primitive, arguments, TypeId::UNIT));
+        if !image.is_empty() {
+            let (whole, ty) = (self.read(variable), self.byte_array(image.len() as u64));
+            let (start, bytes) = (self.at_offset(whole, 0, ty), self.node(Node::Bytes(image), ty));
+            later.push(self.store(start, bytes));
+        }
+        None
+    }
+
+    /// Puts a piece into an image, which grows only for bytes that are not zero. False if it is no constant.
+    fn paint(&self, image: &mut Vec<u8>, piece: Piece, constant: Option<Constant>) -> bool {
+        let (start, size) = (piece.offset as usize, self.tree.types.size(piece.ty).unwrap_or(0) as usize);
+        let word = match constant {
+            Some(Constant::Integer(value)) => value as u64,
+            Some(Constant::Float(value)) if size == 4 => u64::from((value as f32).to_bits()),
+            Some(Constant::Float(value)) => value.to_bits(),
+            _ if piece.value.is_none() || self.tree.types.element(piece.ty).is_some() => 0,
+            _ => return false,
+        };
+        let mut word = word.to_le_bytes();
+        let (bytes, size) = match (piece.bits, piece.value.and_then(|value| self.tree.string(value))) {
+            (Some(bits @ Bits { shift, width }), _) => {
+                let before =
+                    u64::from_le_bytes(std::array::from_fn(|at| image.get(start + at).copied().unwrap_or(0)));
+                let mask = u64::MAX >> (64 - width) << shift;
+                word = (before & !mask | u64::from_le_bytes(word) << shift & mask).to_le_bytes();
+                (&word[..], bits.bytes_touched() as usize)
+            }
+            (_, Some(text)) if constant.is_none() => (text, size),
+            _ => (&word[..], size),
+        };
+        let bytes = &bytes[..bytes.len().min(size)];
+        image.iter_mut().skip(start).take(size).for_each(|byte| *byte = 0);
+        if let Some(last) = bytes.iter().rposition(|&byte| byte != 0) {
+            image.resize(image.len().max(start + last + 1), 0);
+            image[start..=start + last].copy_from_slice(&bytes[..=last]);
+        }
+        true
+    }
+
+    fn assign_piece(&mut self, id: ObjectId, piece: Piece, later: &mut Vec<hir::ExprId>) {
+        let target = self.target_of_piece(id, piece);
+        let value = match piece.value {
+            Some(value) if self.tree.types.element(piece.ty).is_none() => self.value(value),
+            text => {
+                let mut bytes = text.and_then(|text| self.tree.string(text)).unwrap_or_default().to_vec();
+                bytes.resize(
+                    self.tree.types.size(piece.ty).unwrap_or(0).min(MAX_IMAGE_BYTES << 5) as usize,
+                    0,
+                );
+                self.node(Node::Bytes(bytes), self.type_of(target.place))
+            }
+        };
+        later.push(match target.bits {
+            Some(_) => self.update_target(target, value, false),
+            None => self.store(target.place, value),
+        });
+    }
+
+    /// Goes by elements and members as far as those lead to the piece, and from there by bytes.
+    fn target_of_piece(&mut self, id: ObjectId, piece: Piece) -> Target {
+        let (types, mut ty, mut offset) = (&self.tree.types, self.tree.objects[id].ty, piece.offset);
+        let mut place = self.object(id, ty);
+        while !(offset == 0 && ty.is(piece.ty)) {
+            let kind = match types[ty] {
+                Kind::Array(element, _) if let Some(stride @ 1..) = types.size(element) => {
+                    let index = self.integer((offset / stride) as i64, Type::LONG);
+                    (ty, offset) = (element, offset % stride);
+                    Node::Element { array: place, index, checked: false }
+                }
+                Kind::Record(_) if let Some(position) = self.member_holding(ty, offset, piece) => {
+                    let (member, field) = (types.members(ty)[position], self.field_of(ty, position));
+                    (ty, offset) = (member.ty, offset - member.offset);
+                    Node::Field { record: place, field }
+                }
+                _ => {
+                    if let Some(bits) = piece.bits {
+                        return self.bit_field(place, ty, offset, bits);
+                    }
+                    let stored = self.stored_type(piece.ty);
+                    place = self.at_offset(place, offset, stored);
+                    break;
+                }
+            };
+            let stored = self.stored_type(ty);
+            place = self.node(kind, stored);
+        }
+        Target { place: self.scalar(place, piece.ty), bits: None }
+    }
+
+    /// The member, other than a bit-field, that is the piece or an aggregate round it.
+    fn member_holding(&self, record: Type, offset: u64, piece: Piece) -> Option<usize> {
+        let types = &self.tree.types;
+        let members = types.members(record);
+        let position = members.partition_point(|member| member.offset <= offset).checked_sub(1)?;
+        let member = members[position];
+        let end = offset - member.offset + piece.bits.map_or(types.size(piece.ty)?, Bits::bytes_touched);
+        let suits = types.is_aggregate(member.ty) || (member.ty.is(piece.ty) && piece.bits.is_none());
+        (member.bits.is_none() && suits && end <= types.size(member.ty).unwrap_or(end)).then_some(position)
+    }
+}

@@ -1,0 +1,86 @@
+//! The further arguments of a variadic call.
+//!
+//! The caller passes null if there are none, or else the address of some words: first the address of a
+//! string with one letter for each argument, and then the arguments.
+//!
+//! | letter | the word holds |
+//! | --- | --- |
+//! | `i`, `l` | an integer of 4 bytes, with zeros above it; one of 8 |
+//! | `d` | a `double` |
+//! | `1`, `2`, `4`, `8` | a pointer to an integer of so many bytes |
+//! | `F`, `D` | a pointer to a `float`; to a `double` or a `long double` |
+//! | `p` | any other pointer |
+//! | `s` | the address of a copy of a structure |
+//!
+//! A `va_list` is the address of those words, and then the number of arguments that were taken.
+
+use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};
+
+#[derive(Clone, Copy)]
+pub(super) struct Further {
+    words: Address,
+    taken: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Argument {
+    pub letter: u8,
+    pub bits: u64,
+}
+
+impl Further {
+    pub(super) fn new(words: Address) -> Further {
+        Further { words, taken: 0 }
+    }
+
+    pub(super) fn of_list(memory: &impl Memory, list: Address) -> Result<Further, Fault> {
+        Ok(Further { words: memory.word(list)?, taken: memory.word(list.wrapping_add(8))? })
+    }
+
+    /// Where the argument that was taken last lies.
+    fn last_word(&self) -> Address {
+        self.words.wrapping_add(self.taken.wrapping_mul(8))
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self, memory: &impl Memory) -> Result<Option<Argument>, Fault> {
+        if self.words == 0 {
+            return Ok(None);
+        }
+        let [letter] = memory.load(memory.word(self.words)?.wrapping_add(self.taken))?;
+        if letter == 0 {
+            return Ok(None);
+        }
+        self.taken = self.taken.wrapping_add(1);
+        Ok(Some(Argument { letter, bits: memory.word(self.last_word())? }))
+    }
+
+    /// The pointer that a conversion of a format is to read or write through.
+    pub(super) fn next_address(&mut self, memory: &impl Memory, conversion: u8) -> Result<Address, Fault> {
+        let conversion = char::from(conversion);
+        match self.next(memory)? {
+            None => Err(Fault::library(format!(
+                "the format has a `%{conversion}` with no argument to go with it"
+            ))),
+            Some(Argument { letter: b'i' | b'd', bits }) if bits != 0 || conversion != 's' => {
+                Err(Fault::library(format!("`%{conversion}` needs an address, but is given a number")))
+            }
+            Some(argument) => Ok(argument.bits),
+        }
+    }
+}
+
+pub(super) fn start<E: Engine>(cx: &mut Context<E>, &[list, words, ..]: &Arguments) -> Outcome {
+    cx.engine.set_word(list, words)?;
+    cx.engine.set_word(list.wrapping_add(8), 0)?;
+    Ok(0)
+}
+
+/// The address of the next argument's value.
+pub(super) fn next<E: Engine>(cx: &mut Context<E>, &[list, ..]: &Arguments) -> Outcome {
+    let mut further = Further::of_list(cx.engine, list)?;
+    let exhausted = || Fault::library("`va_arg` asks for more arguments than the call gave".to_owned());
+    let argument = further.next(cx.engine)?.ok_or_else(exhausted)?;
+    cx.engine.set_word(list.wrapping_add(8), further.taken)?;
+    Ok(if argument.letter == b's' { argument.bits } else { further.last_word() })
+}

@@ -1,0 +1,206 @@
+//! string.h and ctype.h, in the "C" locale.
+
+use super::memory::{ByteSet, run_of, store_text, stretch, text, text_within};
+use super::{int, process};
+use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};
+
+#[inline]
+pub(super) fn length(memory: &impl Memory, start: Address, most: u64) -> Result<u64, Fault> {
+    Ok(text_within(memory, start, most)?.len() as u64)
+}
+
+/// Copies at most `most` bytes of a string and then a zero, and gives the address of that.
+#[inline]
+pub(super) fn copy(
+    memory: &mut impl Memory,
+    to: Address,
+    from: Address,
+    most: u64,
+) -> Result<Address, Fault> {
+    let length = length(memory, from, most)?;
+    memory.copy(to, from, length)?;
+    memory.store(to + length, &[0])?;
+    Ok(to + length)
+}
+
+pub(super) fn append(memory: &mut impl Memory, to: Address, from: Address, most: u64) -> Outcome {
+    copy(memory, to + length(memory, to, u64::MAX)?, from, most)?;
+    Ok(to)
+}
+
+pub(super) fn strncpy<E: Engine>(cx: &mut Context<E>, &[to, from, room, ..]: &Arguments) -> Outcome {
+    if room > 0 {
+        let length = length(cx.engine, from, room)?;
+        cx.engine.copy(to, from, length)?;
+        cx.engine.bytes_mut(to + length, room - length)?.fill(0);
+    }
+    Ok(to)
+}
+
+pub(super) fn strxfrm<E: Engine>(cx: &mut Context<E>, &[to, from, room, ..]: &Arguments) -> Outcome {
+    if room > 0 {
+        copy(cx.engine, to, from, room - 1)?;
+    }
+    Ok(length(cx.engine, from, u64::MAX)?)
+}
+
+pub(super) fn duplicate<E: Engine>(cx: &mut Context<E>, from: Address, most: u64) -> Outcome {
+    let size = length(cx.engine, from, most)? + 1;
+    let block = process::allocate(cx, size)?;
+    if block != 0 {
+        copy(cx.engine, block, from, most)?;
+    }
+    Ok(block)
+}
+
+/// The difference of the first bytes that differ, as glibc gives it.
+#[inline]
+pub(super) fn compare(
+    memory: &impl Memory,
+    left: Address,
+    right: Address,
+    most: u64,
+    fold: impl Fn(u8) -> u8,
+) -> Outcome {
+    let mut done = 0;
+    while done < most {
+        let (first, second) =
+            (stretch(memory, left.wrapping_add(done))?, stretch(memory, right.wrapping_add(done))?);
+        let count = (first.len().min(second.len()) as u64).min(most - done);
+        let mut pairs = first[..count as usize].iter().zip(second).map(|(&a, &b)| (fold(a), fold(b)));
+        if let Some((a, b)) = pairs.find(|&(a, b)| a != b || a == 0) {
+            return Ok(int(i32::from(a) - i32::from(b)));
+        }
+        done += count;
+    }
+    Ok(0)
+}
+
+pub(super) fn memcmp<E: Engine>(cx: &mut Context<E>, &[left, right, length, ..]: &Arguments) -> Outcome {
+    if length == 0 {
+        return Ok(0);
+    }
+    let (left, right) = (cx.engine.bytes(left, length)?, cx.engine.bytes(right, length)?);
+    let difference = (left != right).then(|| left.iter().zip(right).find(|(a, b)| a != b)).flatten();
+    Ok(difference.map_or(0, |(&a, &b)| int(i32::from(a) - i32::from(b))))
+}
+
+pub(super) fn memmove<E: Engine>(cx: &mut Context<E>, &[to, from, length, ..]: &Arguments) -> Outcome {
+    if length > 0 {
+        cx.engine.copy(to, from, length)?;
+    }
+    Ok(to)
+}
+
+pub(super) fn memset<E: Engine>(cx: &mut Context<E>, &[start, byte, length, ..]: &Arguments) -> Outcome {
+    if length > 0 {
+        cx.engine.bytes_mut(start, length)?.fill(byte as u8);
+    }
+    Ok(start)
+}
+
+pub(super) fn memchr<E: Engine>(cx: &mut Context<E>, &[start, wanted, most, ..]: &Arguments) -> Outcome {
+    let before = run_of(cx.engine, start, most, |byte| byte != wanted as u8)?.len() as u64;
+    Ok(if before < most { start + before } else { 0 })
+}
+
+/// The address of the first byte of a string that `stops`, or of its zero; and that byte.
+#[inline]
+fn find(memory: &impl Memory, start: Address, stops: impl Fn(u8) -> bool) -> Result<(Address, u8), Fault> {
+    let at = start + run_of(memory, start, u64::MAX, |byte| byte != 0 && !stops(byte))?.len() as u64;
+    Ok((at, memory.load::<1>(at)?[0]))
+}
+
+/// As [`find`], for the first byte that is in the string `set`, or that is not.
+pub(super) fn find_in_set(
+    memory: &impl Memory,
+    start: Address,
+    set: Address,
+    is_member: bool,
+) -> Result<(Address, u8), Fault> {
+    let set = ByteSet::of(text(memory, set)?.iter().copied());
+    find(memory, start, |byte| set.has(byte) == is_member)
+}
+
+pub(super) fn strchr<E: Engine>(cx: &mut Context<E>, &[start, wanted, ..]: &Arguments) -> Outcome {
+    let (at, found) = find(cx.engine, start, |byte| byte == wanted as u8)?;
+    Ok(if found == wanted as u8 { at } else { 0 })
+}
+
+pub(super) fn strrchr<E: Engine>(cx: &mut Context<E>, &[start, wanted, ..]: &Arguments) -> Outcome {
+    let with_zero = cx.engine.bytes(start, length(cx.engine, start, u64::MAX)? + 1)?;
+    Ok(with_zero.iter().rposition(|&byte| byte == wanted as u8).map_or(0, |at| start + at as u64))
+}
+
+/// It never looks beyond the match, so that finding each in turn takes time in proportion to the text.
+pub(super) fn strstr<E: Engine>(cx: &mut Context<E>, &[mut start, part, ..]: &Arguments) -> Outcome {
+    let wanted = text(cx.engine, part)?;
+    let Some(&first) = wanted.first() else { return Ok(start) };
+    loop {
+        let (at, found) = find(cx.engine, start, |byte| byte == first)?;
+        if found == 0 {
+            return Ok(0);
+        } else if compare(cx.engine, at, part, wanted.len() as u64, |byte| byte)? == 0 {
+            return Ok(at);
+        }
+        start = at + 1;
+    }
+}
+
+/// The next token from `start` on, or null; and where to go on from.
+fn split(memory: &mut impl Memory, start: Address, separators: Address) -> Result<(Address, Address), Fault> {
+    if start == 0 {
+        return Ok((0, 0));
+    }
+    let (token, first) = find_in_set(memory, start, separators, false)?;
+    let (end, separator) = find_in_set(memory, token, separators, true)?;
+    if separator != 0 {
+        memory.store(end, &[0])?;
+    }
+    Ok((if first == 0 { 0 } else { token }, end + u64::from(separator != 0)))
+}
+
+pub(super) fn strtok<E: Engine>(cx: &mut Context<E>, &[start, separators, ..]: &Arguments) -> Outcome {
+    let (token, rest) =
+        split(cx.engine, if start == 0 { cx.runtime.c.untokenised } else { start }, separators)?;
+    cx.runtime.c.untokenised = rest;
+    Ok(token)
+}
+
+pub(super) fn strtok_r<E: Engine>(
+    cx: &mut Context<E>,
+    &[start, separators, saved, ..]: &Arguments,
+) -> Outcome {
+    let start = if start == 0 { cx.engine.word(saved)? } else { start };
+    let (token, rest) = split(cx.engine, start, separators)?;
+    cx.engine.set_word(saved, rest)?;
+    Ok(token)
+}
+
+pub(super) fn strsep<E: Engine>(cx: &mut Context<E>, &[saved, separators, ..]: &Arguments) -> Outcome {
+    let start @ 1.. = cx.engine.word(saved)? else { return Ok(0) };
+    let (end, separator) = find_in_set(cx.engine, start, separators, true)?;
+    let rest = if separator == 0 { 0 } else { store_text(cx.engine, end, b"")? + 1 };
+    cx.engine.set_word(saved, rest)?;
+    Ok(start)
+}
+
+pub(super) fn in_place(memory: &mut impl Memory, start: Address, change: impl FnOnce(&mut [u8])) -> Outcome {
+    change(memory.bytes_mut(start, length(memory, start, u64::MAX)?)?);
+    Ok(start)
+}
+
+/// Programs print what these tests give, so each gives its own bit, as in glibc.
+#[inline]
+pub(super) fn test(character: u64, bit: u32, holds: impl FnOnce(&u8) -> bool) -> Outcome {
+    Ok(u64::from(u8::try_from(character as i32).is_ok_and(|byte| holds(&byte))) << bit)
+}
+
+/// glibc takes a negative `char` as the same byte, but leaves `EOF` alone.
+#[inline]
+pub(super) fn recase(character: u64, change: impl FnOnce(&u8) -> u8) -> Outcome {
+    Ok(match character as i32 {
+        -128..=-2 | 0..=255 => change(&(character as u8)).into(),
+        other => int(other),
+    })
+}
