@@ -1,5 +1,6 @@
 //! Times whole processes of uplevel and of its peers, in turns, and checks every output.
 
+mod generate;
 mod measure;
 mod table;
 mod tools;
@@ -14,6 +15,11 @@ use clap::Parser;
 use table::Table;
 use tools::Tools;
 use workload::{Size, Workload};
+
+const CHECKED_NAME: &str = "checked.pas";
+const CHECKED_LINES: usize = 10_000;
+/// Short runs vary more, so they are repeated this many times as often.
+const SHORT_RUN_FACTOR: u32 = 5;
 
 /// Times uplevel beside the other tools that are installed, and checks every output.
 #[derive(Parser)]
@@ -32,34 +38,57 @@ struct Arguments {
     /// The Java class path of Watt and Brown's Triangle tools, version 2.1
     #[arg(long, value_name = "CLASSPATH")]
     triangle_tools: Option<PathBuf>,
+    /// Only write the sources of the `generated` benchmark into this folder
+    #[arg(long, value_name = "FOLDER", exclusive = true)]
+    generate: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
+    if let Some(folder) = &arguments.generate {
+        return workload::write_generated(folder).map(drop);
+    }
     let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
     let uplevel = arguments.bin.map_or_else(|| build_release(&project), |bin| Ok(bin.canonicalize()?))?;
     let tools = Tools::find(uplevel, arguments.triangle_tools.map(std::path::absolute).transpose()?);
 
-    let mut workloads = Workload::all(&project.join("bench"))?;
-    workloads.retain(|workload| {
-        let is_named = arguments.filters.iter().any(|filter| workload.name().contains(filter));
-        (is_named || arguments.filters.is_empty()) && arguments.size.is_none_or(|size| size == workload.size)
-    });
-    ensure!(!workloads.is_empty(), "no benchmark matches");
+    let is_wanted = |name: &str, size: Size| {
+        let is_named = arguments.filters.iter().any(|filter| name.contains(filter));
+        (is_named || arguments.filters.is_empty()) && arguments.size.is_none_or(|wanted| wanted == size)
+    };
+    let scratch = tempfile::tempdir()?;
+    let mut workloads = Workload::all(&project.join("bench"), scratch.path())?;
+    workloads.retain(|workload| is_wanted(&workload.name(), workload.size));
+    let wants_check = is_wanted(CHECKED_NAME, Size::Small);
+    ensure!(wants_check || !workloads.is_empty(), "no benchmark matches");
     for group in workloads.chunk_by(|a, b| (a.language, a.size) == (b.language, b.size)) {
         let mut table = Table::new(group[0].language, group[0].size);
         for workload in group {
-            let rounds = arguments.rounds * if workload.size == Size::Small { 5 } else { 1 };
+            let rounds = arguments.rounds * if workload.size == Size::Small { SHORT_RUN_FACTOR } else { 1 };
             let results = measure::in_turns(workload, &tools.contestants(workload), rounds);
             table.add(&workload.name(), results.with_context(|| workload.name())?);
         }
         table.finish();
     }
+    if wants_check {
+        time_checking(&tools, scratch.path(), arguments.rounds * SHORT_RUN_FACTOR)?;
+    }
+    Ok(())
+}
+
+fn time_checking(tools: &Tools, scratch: &Path, rounds: u32) -> Result<()> {
+    let source = scratch.join(CHECKED_NAME);
+    std::fs::write(&source, generate::program(CHECKED_LINES).pascal)?;
+    let mut table = Table::titled(&format!("Pascal, finding the errors in {CHECKED_LINES} lines"));
+    table.add(CHECKED_NAME, measure::commands_in_turns(&tools.pascal_checkers(&source), rounds)?);
     Ok(())
 }
 
 fn build_release(project: &Path) -> Result<PathBuf> {
-    let built = Command::new(env!("CARGO")).args(["build", "--release", "-p", "uplevel"]).current_dir(project).status()?;
+    let built = Command::new(env!("CARGO"))
+        .args(["build", "--release", "-p", "uplevel"])
+        .current_dir(project)
+        .status()?;
     ensure!(built.success(), "the release build failed");
     // This program lies in a profile's folder of the same build folder.
     Ok(std::env::current_exe()?.with_file_name("../release/uplevel").canonicalize()?)

@@ -1,9 +1,12 @@
 //! Prints the results for one language and size as a Markdown table, a row as soon as it is known.
 
 use crate::measure::Measured;
+use crate::tools::{MODEL_MACHINE, TCC};
 use crate::workload::{Language, Size};
 
 pub(crate) struct Table {
+    /// The contestants other than uplevel.
+    others: Vec<&'static str>,
     /// For each row, how many times as long each other contestant took as uplevel.
     ratios: Vec<Vec<f64>>,
 }
@@ -23,32 +26,57 @@ impl Table {
             Size::Large => "large inputs (peers already compiled)",
             Size::Small => "small inputs (from source to result)",
         };
-        println!("\n{language:?}, {what}\n");
-        Table { ratios: Vec::new() }
+        Table::titled(&format!("{language:?}, {what}"))
+    }
+
+    pub(crate) fn titled(title: &str) -> Table {
+        println!("\n{title}\n");
+        Table { others: Vec::new(), ratios: Vec::new() }
     }
 
     pub(crate) fn add(&mut self, name: &str, results: Vec<Measured>) {
         let (ours, others) = (&results[0], &results[1..]);
         if self.ratios.is_empty() {
-            print_row("program", [ours.name, "its memory"].into_iter().chain(others.iter().map(|other| other.name)).map(String::from));
+            self.others = others.iter().map(|other| other.name).collect();
+            print_row(
+                "program",
+                [ours.name, "its memory"]
+                    .into_iter()
+                    .chain(others.iter().map(|other| other.name))
+                    .map(String::from),
+            );
             print_row("---", std::iter::repeat_n("---:".to_owned(), results.len() + 1));
         }
         let milliseconds = |measured: &Measured| measured.time.as_secs_f64() * 1000.0;
         let ratios: Vec<f64> = others.iter().map(|other| milliseconds(other) / milliseconds(ours)).collect();
-        let own = [format!("{:.1} ms", milliseconds(ours)), format!("{} MB", ours.peak_bytes.div_ceil(1_000_000))];
-        let theirs = others.iter().zip(&ratios).map(|(other, &ratio)| format!("{:.1} ms, {}", milliseconds(other), times(ratio)));
+        let own =
+            [format!("{:.1} ms", milliseconds(ours)), format!("{} MB", ours.peak_bytes.div_ceil(1_000_000))];
+        let theirs = others
+            .iter()
+            .zip(&ratios)
+            .map(|(other, &ratio)| format!("{:.1} ms, {}", milliseconds(other), times(ratio)));
         print_row(name, own.into_iter().chain(theirs));
         self.ratios.push(ratios);
     }
 
     pub(crate) fn finish(self) {
-        let columns = self.ratios.first().map_or(0, Vec::len);
+        let columns = self.others.len();
         let column = |at: usize| self.ratios.iter().map(move |row| row[at]);
-        let mean = |at| times((column(at).map(f64::ln).sum::<f64>() / self.ratios.len() as f64).exp());
+        let mean = |at| (column(at).map(f64::ln).sum::<f64>() / self.ratios.len() as f64).exp();
         let least = |at| times(column(at).fold(f64::INFINITY, f64::min));
         if columns > 0 {
-            print_row("geometric mean", [String::new(), String::new()].into_iter().chain((0..columns).map(mean)));
+            print_row(
+                "geometric mean",
+                [String::new(), String::new()].into_iter().chain((0..columns).map(mean).map(times)),
+            );
             print_row("least", [String::new(), String::new()].into_iter().chain((0..columns).map(least)));
+        }
+        let mean_of = |name| self.others.iter().position(|&other| other == name).map(mean);
+        if let (Some(machine), Some(tcc)) = (mean_of(MODEL_MACHINE), mean_of(TCC)) {
+            println!(
+                "\nThe model machine has 1/{:.1} of the speed of `{TCC}` (geometric mean).",
+                machine / tcc
+            );
         }
     }
 }

@@ -6,6 +6,9 @@ use std::process::{Command, Stdio};
 
 use crate::workload::{Language, Size, Workload};
 
+pub(crate) const TCC: &str = "tcc -run";
+pub(crate) const MODEL_MACHINE: &str = "model machine";
+
 /// Commands run in a scratch folder.
 pub(crate) struct Contestant {
     pub name: &'static str,
@@ -24,39 +27,74 @@ pub(crate) struct Tools {
 /// `{}` stands for the next of `paths`.
 fn words(command: &str, paths: &[&Path]) -> Vec<OsString> {
     let mut paths = paths.iter();
-    command.split(' ').map(|word| if word == "{}" { paths.next().expect("a path for each gap").into() } else { word.into() }).collect()
+    command
+        .split(' ')
+        .map(
+            |word| if word == "{}" { paths.next().expect("a path for each gap").into() } else { word.into() },
+        )
+        .collect()
+}
+
+fn direct(name: &'static str, run: Vec<OsString>) -> Contestant {
+    Contestant { name, compile: None, run, trim: |output| output }
 }
 
 impl Tools {
     pub(crate) fn find(uplevel: PathBuf, triangle_tools: Option<PathBuf>) -> Tools {
-        let starts = |tool: &&str| Command::new(tool).arg("-v").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok();
-        Tools { uplevel, triangle_tools, installed: ["gcc", "tcc", "fpc"].into_iter().filter(starts).collect() }
+        let starts = |tool: &&str| {
+            Command::new(tool).arg("-v").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok()
+        };
+        Tools {
+            uplevel,
+            triangle_tools,
+            installed: ["gcc", "tcc", "fpc"].into_iter().filter(starts).collect(),
+        }
+    }
+
+    /// The commands that tell whether a Pascal program has errors, `uplevel check` first.
+    pub(crate) fn pascal_checkers(&self, source: &Path) -> Vec<Contestant> {
+        let ours = direct("uplevel check", words("{} check {}", &[&self.uplevel, source]));
+        let fpc = direct("fpc", words("fpc -FE. -oprogram {}", &[source]));
+        std::iter::once(ours).chain(self.installed.contains(&"fpc").then_some(fpc)).collect()
     }
 
     /// The first is `uplevel run`, to which the others are compared.
     pub(crate) fn contestants(&self, workload: &Workload) -> Vec<Contestant> {
         let (source, is_small) = (workload.source.as_path(), workload.size == Size::Small);
-        let direct = |name, run| Contestant { name, compile: None, run, trim: |output| output };
-        let compiled = |name, compile| Contestant { compile: Some(compile), ..direct(name, words("./program", &[])) };
+        let compiled =
+            |name, compile| Contestant { compile: Some(compile), ..direct(name, words("./program", &[])) };
         let has = |tool: &str| self.installed.contains(&tool);
 
         let mut contestants = vec![direct("uplevel", words("{} run {}", &[&self.uplevel, source]))];
         match workload.language {
-            Language::Triangle => contestants.extend(self.triangle_tools.as_deref().map(|classes| Contestant {
-                name: "Java tools",
-                compile: Some(words("java -cp {} Triangle.Compiler {}", &[classes, source])),
-                run: words("java -cp {} Triangle.AbstractMachine.Interpreter obj.tam", &[classes]),
-                trim: without_banners,
-            })),
-            Language::Pascal => contestants.extend(has("fpc").then(|| compiled("fpc -O3", words("fpc -O3 -FE. -oprogram {}", &[source])))),
+            Language::Triangle => {
+                contestants.extend(self.triangle_tools.as_deref().map(|classes| Contestant {
+                    name: "Java tools",
+                    compile: Some(words("java -cp {} Triangle.Compiler {}", &[classes, source])),
+                    run: words("java -cp {} Triangle.AbstractMachine.Interpreter obj.tam", &[classes]),
+                    trim: without_banners,
+                }))
+            }
+            Language::Pascal => contestants.extend(
+                has("fpc").then(|| compiled("fpc -O3", words("fpc -O3 -FE. -oprogram {}", &[source]))),
+            ),
             Language::Tiger | Language::C => {
                 let (twin, is_c) = (source.with_extension("c"), workload.language == Language::C);
-                let gcc = compiled(if is_c { "gcc -O2" } else { "C twin, gcc -O2" }, words("gcc -O2 -o program {} -lm", &[&twin]));
+                let gcc = compiled(
+                    if is_c { "gcc -O2" } else { "C twin, gcc -O2" },
+                    words("gcc -O2 -o program {} -lm", &[&twin]),
+                );
                 contestants.extend(has("gcc").then_some(gcc));
-                contestants.extend((is_c && is_small && has("tcc")).then(|| direct("tcc -run", words("tcc -run {}", &[source]))));
+                contestants.extend(
+                    (is_c && is_small && has("tcc")).then(|| direct(TCC, words("tcc -run {}", &[source]))),
+                );
             }
         }
-        contestants.extend(is_small.then(|| direct("model machine", words("{} run --engine machine {}", &[&self.uplevel, source]))));
+        contestants.extend(
+            is_small.then(|| {
+                direct(MODEL_MACHINE, words("{} run --engine machine {}", &[&self.uplevel, source]))
+            }),
+        );
         contestants
     }
 }

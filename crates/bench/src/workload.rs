@@ -7,6 +7,21 @@ use anyhow::Result;
 use clap::ValueEnum;
 use sha2::{Digest, Sha256};
 
+use crate::generate;
+
+const GENERATED: &str = "generated";
+const GENERATED_LINES: usize = 20_000;
+
+/// Writes the long program in C and in Pascal, and gives the two paths.
+pub(crate) fn write_generated(folder: &Path) -> Result<[PathBuf; 2]> {
+    let program = generate::program(GENERATED_LINES);
+    let [c, pascal] = ["c", "pas"].map(|extension| folder.join(GENERATED).with_extension(extension));
+    fs::create_dir_all(folder)?;
+    fs::write(&c, program.c)?;
+    fs::write(&pascal, program.pascal)?;
+    Ok([c, pascal])
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Language {
     Triangle,
@@ -22,20 +37,25 @@ pub(crate) enum Size {
     Small,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Workload {
     pub language: Language,
     pub size: Size,
     pub source: PathBuf,
+    /// Where its inputs and expected outputs are.
+    folder: PathBuf,
 }
 
 impl Workload {
-    /// Sorted by language, size and name.
-    pub(crate) fn all(bench: &Path) -> Result<Vec<Workload>> {
-        let mut workloads = Vec::new();
+    /// Sorted by language, size and name. The generated program is written into `scratch`.
+    pub(crate) fn all(bench: &Path, scratch: &Path) -> Result<Vec<Workload>> {
+        let mut sources = Vec::from(write_generated(scratch)?.map(|source| (source, bench.join(GENERATED))));
         let folders = fs::read_dir(bench)?.filter_map(|entry| fs::read_dir(entry.ok()?.path()).ok());
         for entry in folders.flatten() {
             let source = entry?.path();
+            sources.push((source.clone(), source.with_file_name("")));
+        }
+        let mut workloads = Vec::new();
+        for (source, folder) in sources {
             let language = match source.extension().and_then(|extension| extension.to_str()) {
                 Some("tri") => Language::Triangle,
                 Some("tig") => Language::Tiger,
@@ -43,10 +63,15 @@ impl Workload {
                 Some("c") => Language::C,
                 _ => continue,
             };
-            let sizes = [Size::Large, Size::Small].map(|size| Workload { language, size, source: source.clone() });
+            let sizes = [Size::Large, Size::Small].map(|size| Workload {
+                language,
+                size,
+                source: source.clone(),
+                folder: folder.clone(),
+            });
             workloads.extend(sizes.into_iter().filter(|workload| workload.input().exists()));
         }
-        workloads.sort();
+        workloads.sort_by_key(|workload| (workload.language, workload.size, workload.name()));
         Ok(workloads)
     }
 
@@ -55,7 +80,7 @@ impl Workload {
     }
 
     pub(crate) fn input(&self) -> PathBuf {
-        self.source.with_file_name(if self.size == Size::Large { "large.in" } else { "small.in" })
+        self.folder.join(if self.size == Size::Large { "large.in" } else { "small.in" })
     }
 
     /// An output too large to keep is known by its digest. It is never held in memory either, since a child
