@@ -50,7 +50,7 @@ impl Organisation {
                 }
                 Part::StaticLink if self.strategy.links == Links::None => 0,
                 Part::StaticLink | Part::DynamicLink | Part::ReturnAddress => WORD * u64::from(is_called),
-                _ => bytes_of(part).next_multiple_of(WORD),
+                _ => bytes_of(part).next_multiple_of(if self.frame.aligned { 2 * WORD } else { WORD }),
             };
             parts.push((part, grown..grown + bytes as i64));
             grown += bytes as i64;

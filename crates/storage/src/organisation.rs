@@ -98,6 +98,9 @@ pub struct FrameConvention {
     pub size: FrameSize,
     /// In the order in which the stack grows.
     pub parts: Vec<Part>,
+    /// Each part but the links takes a multiple of 16 bytes, and an aggregate of that size or more starts at one.
+    #[serde(default)]
+    pub aligned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

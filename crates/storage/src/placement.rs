@@ -6,7 +6,7 @@
 use uplevel_hir::{Callee, ExprId, ExprKind, Mode, Order, Program, Role, RoutineId, VariableId};
 use uplevel_source::Span;
 
-use crate::{Arrival, FrameSize, Globals, Home, Part, Plan, WORD};
+use crate::{Arrival, FrameSize, Globals, Growth, Home, Part, Plan, WORD};
 
 pub(crate) fn place(program: &Program, plan: &mut Plan) {
     for (id, body) in program.bodies() {
@@ -128,7 +128,10 @@ impl Placer<'_> {
     /// Returns the new top.
     fn declare(&mut self, variable: VariableId, mut top: u64) -> u64 {
         let organisation = &self.plan.organisation;
-        let (bytes, align) = self.room(variable);
+        let (bytes, mut align) = self.room(variable);
+        if organisation.frame.aligned && bytes >= 2 * WORD {
+            align = 2 * WORD;
+        }
         let is_free = organisation.registers.hold_variables
             && self.plan.variables[variable].escape.is_none()
             && !self.is_aggregate(variable);
@@ -145,7 +148,10 @@ impl Placer<'_> {
             self.plan.static_bytes = position + bytes;
             Home::Static(position)
         } else {
-            let position = top.next_multiple_of(align);
+            let position = match organisation.memory.stack_growth {
+                Growth::Up => top.next_multiple_of(align),
+                Growth::Down => (top + bytes).next_multiple_of(align) - bytes,
+            };
             top = position + bytes;
             let most = &mut self.plan.routines[self.routine].locals_bytes;
             *most = top.max(*most);
