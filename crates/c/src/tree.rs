@@ -54,6 +54,8 @@ pub(crate) struct Object {
     pub owner: Option<FunctionId>,
     /// For static storage, once the object is defined.
     pub initial: Option<Initial>,
+    /// What `_Alignas` or an attribute asks for, or else 1.
+    pub least_align: u64,
     pub is_static: bool,
     pub is_register: bool,
     pub is_address_taken: bool,

@@ -44,6 +44,7 @@ impl Checker<'_> {
             role: if self.unit.is_library && is_static { Role::Temporary } else { role },
             owner: self.function.filter(|_| !is_static),
             initial: None,
+            least_align: 1,
             is_static,
             is_register: false,
             is_address_taken: false,

@@ -55,7 +55,8 @@ impl Parser<'_> {
         }
         let mut is_first = true;
         loop {
-            let Declarator { name, ty, parameters, .. } = self.declarator(&specifiers, Naming::Required)?;
+            let Declarator { name, ty, parameters, attributes } =
+                self.declarator(&specifiers, Naming::Required)?;
             let name = name.expect("a name was required");
             if specifiers.is_implicit {
                 let message = format!("`{}` is given no type, so it is `int`", self.check.text(name.symbol));
@@ -81,6 +82,12 @@ impl Parser<'_> {
                     if is_first { specifiers.span } else { name.span },
                     items,
                 )?,
+            }
+            if let Some(Meaning::Object(object, _)) =
+                self.check.scopes.names.find(name.symbol).map(|found| found.meaning)
+            {
+                let object = &mut self.check.tree.objects[object];
+                object.least_align = object.least_align.max(attributes.least_align);
             }
             if !self.eat(",") {
                 return self.expect(";").map(drop);

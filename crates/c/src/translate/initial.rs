@@ -1,6 +1,6 @@
 //! Initial values. The constant pieces of an aggregate become one image, and the others assignments.
 
-use uplevel_hir::{self as hir, ExprKind as Node, TypeId};
+use uplevel_hir::{self as hir, BinaryOp, ExprKind as Node, TypeId, UnaryOp};
 
 use super::Translator;
 use super::places::Target;
@@ -32,16 +32,35 @@ impl Translator<'_> {
     ) {
         let (variable, mut later) = (self.variable(id), Vec::new());
         let mut value = initial.and_then(|initial| self.initialise(id, initial, &mut later));
-        if let Some(scalar) = value.take_if(|value| {
-            self.out.types[self.out.variables[variable].ty].is_aggregate()
-                && !self.out.type_of(*value).is_aggregate()
-        }) {
+        let room = self.extra_alignment(id).map(|align| self.aligned_room(id, align, items));
+        let stored = self.out.variables[variable].ty;
+        let is_part =
+            |value| self.out.types[stored].is_aggregate() && !self.out.type_of(value).is_aggregate();
+        if let Some(value) = value.take_if(|value| room.is_some() || is_part(*value)) {
             let whole = self.read(variable);
             let place = self.scalar(whole, self.tree.objects[id].ty);
-            later.push(self.store(place, scalar));
+            later.insert(0, self.store(place, value));
         }
-        items.push(self.declare(variable, value));
+        items.push(self.declare(variable, room.or(value)));
         items.append(&mut later);
+    }
+
+    /// A place for the object at a multiple of `align`, inside a temporary whose declaration goes into `items`.
+    fn aligned_room(&mut self, id: ObjectId, align: u64, items: &mut Vec<hir::ExprId>) -> hir::ExprId {
+        let size = self.tree.types.size(self.tree.objects[id].ty).unwrap_or(0) + self.excess_bytes(id);
+        let (variable, bytes, address) =
+            (self.variable(id), self.byte_array(size + align), self.address_type());
+        let room = self.temporary("room", bytes);
+        items.push(self.declare(room, None));
+        let whole = self.read(room);
+        let start = self.node(Node::AddressOf(whole), address);
+        let operand = self.convert(start, Type::LONG);
+        let negated = self.node(Node::Unary { op: UnaryOp::Negate, operand }, self.type_of(operand));
+        let (mask, array) = (self.integer(align as i64 - 1, Type::LONG), self.read(room));
+        let (index, byte) =
+            (self.binary(BinaryOp::BitAnd, negated, mask), self.value_type(Type::UNSIGNED_CHAR));
+        let first = self.node(Node::Element { array, index, checked: false }, byte);
+        self.node(Node::Reinterpret(first), self.out.variables[variable].ty)
     }
 
     /// Gives the value that the whole object gets first, if any, and adds what must be done after that.

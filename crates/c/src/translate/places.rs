@@ -37,13 +37,26 @@ impl Translator<'_> {
             let fields = vec![Field { name: String::new(), ty: stored }, self.padding(excess)];
             stored = self.new_type(self.tree.spell(ty), TypeKind::Record(fields), View::Parts);
         }
-        let mode = if self.tree.types.has_variable_length(ty) { Mode::Reference } else { Mode::Value };
+        let is_indirect = self.tree.types.has_variable_length(ty) || self.extra_alignment(id).is_some();
+        let mode = if is_indirect { Mode::Reference } else { Mode::Value };
         let (span, name) = (name.span, self.tree.names[name.symbol].to_owned());
         // The bound of a parameter's array can be reached again through its routine's signature.
         let variables = &mut self.out.variables;
         *self.variables[id].get_or_insert_with(|| {
             variables.push(hir::Variable { name, span, owner, ty: stored, mode, role })
         })
+    }
+
+    /// The alignment of a variable, if it is more than the HIR gives it. Such a variable names a place inside
+    /// a larger temporary.
+    pub(super) fn extra_alignment(&self, id: ObjectId) -> Option<u64> {
+        let (types, object) = (&self.tree.types, &self.tree.objects[id]);
+        let given = match types.size(object.ty)? {
+            16.. => 16,
+            _ => types.align(object.ty),
+        };
+        let wanted = object.least_align.max(types.align(object.ty));
+        (wanted > given && object.role == Role::Variable).then_some(wanted)
     }
 
     /// What the values of a flexible array member add to an object's size, in whole words.
