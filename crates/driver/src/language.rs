@@ -1,22 +1,25 @@
 //! The languages: the one place that knows which front ends there are.
 
 use uplevel_hir as hir;
+use uplevel_pascal::Dialect;
 use uplevel_source::{Diagnostic, Sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Triangle,
     Tiger,
+    Pascal,
     C,
 }
 
 impl Language {
-    pub const ALL: [Language; 3] = [Language::Triangle, Language::Tiger, Language::C];
+    pub const ALL: [Language; 4] = [Language::Triangle, Language::Tiger, Language::Pascal, Language::C];
 
     pub fn name(self) -> &'static str {
         match self {
             Language::Triangle => "triangle",
             Language::Tiger => "tiger",
+            Language::Pascal => "pascal",
             Language::C => "c",
         }
     }
@@ -25,6 +28,7 @@ impl Language {
         match self {
             Language::Triangle => "tri",
             Language::Tiger => "tig",
+            Language::Pascal => "pas",
             Language::C => "c",
         }
     }
@@ -34,6 +38,7 @@ impl Language {
         match self {
             Language::Triangle => "tam",
             Language::Tiger => "appel",
+            Language::Pascal => "dragon",
             Language::C => "x86-64",
         }
     }
@@ -42,6 +47,7 @@ impl Language {
     pub fn dialects(self) -> &'static [&'static str] {
         match self {
             Language::Triangle => &["java"],
+            Language::Pascal => &["fpc", "iso"],
             _ => &[],
         }
     }
@@ -81,6 +87,10 @@ impl Input<'_> {
         match self.language {
             Language::Triangle => uplevel_triangle::compile(sources.main(), diagnostics),
             Language::Tiger => uplevel_tiger::compile(sources.main(), diagnostics),
+            Language::Pascal => {
+                let dialect = if self.dialect == Some("iso") { Dialect::Iso } else { Dialect::Fpc };
+                uplevel_pascal::compile(sources.main(), dialect, diagnostics)
+            }
             Language::C => {
                 let Input { include_folders, defines, read_file, .. } = *self;
                 uplevel_c::compile(

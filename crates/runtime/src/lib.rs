@@ -61,6 +61,7 @@ pub struct Runtime {
     blocks: ManualHeap,
     guard: Guard,
     triangle: library::triangle::LastRead,
+    pascal: library::pascal::State,
     c: library::c::State,
 }
 
@@ -82,6 +83,7 @@ impl Runtime {
             objects: CopyingHeap::new(workspace, Arc::new(shapes.clone()), settings),
             guard: Guard::default(),
             triangle: Default::default(),
+            pascal: Default::default(),
             c: Default::default(),
         }
     }

@@ -2,5 +2,6 @@
 
 pub(crate) mod c;
 pub(crate) mod common;
+pub(crate) mod pascal;
 pub(crate) mod tiger;
 pub(crate) mod triangle;

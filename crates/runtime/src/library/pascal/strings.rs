@@ -1,0 +1,135 @@
+//! What Free Pascal's units do with strings. Positions count from 1.
+
+use super::text::{self, LONG};
+use crate::{Arguments, Context, Engine, Outcome, Stop};
+
+/// A string made from another and up to two integers.
+pub(super) fn mapped<E: Engine>(
+    cx: &mut Context<E>,
+    &[to, to_shape, at, shape, first, second]: &Arguments,
+    map: impl FnOnce(&[u8], i64, i64) -> Vec<u8>,
+) -> Outcome {
+    let result = map(text::bytes(cx.engine, at, shape)?, first as i64, second as i64);
+    text::store(cx, to, to_shape, &result)
+}
+
+/// An integer made from two strings.
+pub(super) fn tested<E: Engine>(
+    cx: &mut Context<E>,
+    &[left, left_shape, right, right_shape, ..]: &Arguments,
+    test: impl FnOnce(&[u8], &[u8]) -> i64,
+) -> Outcome {
+    Ok(test(text::bytes(cx.engine, left, left_shape)?, text::bytes(cx.engine, right, right_shape)?) as u64)
+}
+
+/// Refuses, before it is made, a string that the program's heap could never hold.
+pub(super) fn feasible<E: Engine>(cx: &mut Context<E>, length: u64) -> Result<usize, Stop> {
+    if length > cx.engine.heap_room().min(1 << 31) {
+        Err(cx.runtime.blocks.exhausted(length).into())
+    } else {
+        Ok(length as usize)
+    }
+}
+
+/// The empty string occurs nowhere.
+pub(super) fn find(part: &[u8], whole: &[u8]) -> Option<usize> {
+    let first = part.first()?;
+    whole.windows(part.len()).position(|window| window[0] == *first && window == part)
+}
+
+pub(super) fn position<E: Engine>(cx: &mut Context<E>, given: &Arguments) -> Outcome {
+    let skipped = (given[4] as usize).wrapping_sub(1);
+    tested(cx, given, |part, whole| {
+        whole.get(skipped..).and_then(|rest| find(part, rest)).map_or(0, |at| (skipped + at + 1) as i64)
+    })
+}
+
+pub(super) fn last_position(part: &[u8], whole: &[u8]) -> i64 {
+    whole.windows(part.len().max(1)).rposition(|window| window == part).map_or(0, |at| at as i64 + 1)
+}
+
+/// That of the first bytes that differ, or else of the lengths.
+pub(super) fn difference(left: &[u8], right: &[u8]) -> i64 {
+    let differing = left.iter().zip(right).find(|(a, b)| a != b);
+    differing.map_or(left.len() as i64 - right.len() as i64, |(&a, &b)| i64::from(a) - i64::from(b))
+}
+
+pub(super) fn caseless_difference(left: &[u8], right: &[u8]) -> i64 {
+    difference(&left.to_ascii_uppercase(), &right.to_ascii_uppercase())
+}
+
+pub(super) fn part(text: &[u8], start: i64, count: i64) -> &[u8] {
+    let rest = &text[(start.max(1) as usize - 1).min(text.len())..];
+    &rest[..(count.max(0) as usize).min(rest.len())]
+}
+
+pub(super) fn right_part(text: &[u8], count: i64, _: i64) -> Vec<u8> {
+    text[text.len().saturating_sub(count.max(0) as usize)..].to_vec()
+}
+
+pub(super) fn trim_left(text: &[u8]) -> &[u8] {
+    &text[text.iter().take_while(|&&byte| byte <= b' ').count()..]
+}
+
+pub(super) fn trim_right(text: &[u8]) -> &[u8] {
+    &text[..text.iter().rposition(|&byte| byte > b' ').map_or(0, |last| last + 1)]
+}
+
+pub(super) fn quoted(text: &[u8], _: i64, _: i64) -> Vec<u8> {
+    let inside = text.iter().flat_map(|&byte| std::iter::repeat_n(byte, if byte == b'\'' { 2 } else { 1 }));
+    [b'\''].into_iter().chain(inside).chain([b'\'']).collect()
+}
+
+pub(super) fn without_character(text: &[u8], unwanted: i64, _: i64) -> Vec<u8> {
+    text.iter().copied().filter(|&byte| i64::from(byte) != unwanted).collect()
+}
+
+pub(super) fn padded<E: Engine>(cx: &mut Context<E>, given: &Arguments, on_left: bool) -> Outcome {
+    let width = feasible(cx, (given[4] as i64).max(0) as u64)?;
+    mapped(cx, given, |text, _, filler| {
+        let padding = vec![filler as u8; width.saturating_sub(text.len())];
+        if on_left { [&padding, text].concat() } else { [text, &padding].concat() }
+    })
+}
+
+pub(super) fn repeated<E: Engine>(cx: &mut Context<E>, given: &Arguments) -> Outcome {
+    let (length, count) =
+        (text::bytes(cx.engine, given[2], given[3])?.len() as u64, (given[4] as i64).max(0) as u64);
+    feasible(cx, length.saturating_mul(count))?;
+    mapped(cx, given, |text, _, _| text.repeat(count as usize))
+}
+
+/// Bit 0 of `flags` asks for every occurrence, and bit 1 ignores letter case.
+pub(super) fn replace<E: Engine>(
+    cx: &mut Context<E>,
+    &[to, shape, source, old, new, flags]: &Arguments,
+) -> Outcome {
+    let [source, old, new] = [source, old, new].map(|at| text::bytes(cx.engine, at, LONG));
+    let (source, new) = (source?, new?);
+    let fold = |text: &[u8]| if flags & 2 == 0 { text.to_vec() } else { text.to_ascii_uppercase() };
+    let (searched, old, mut result, mut done) = (fold(source), fold(old?), Vec::new(), 0);
+    while let Some(at) = find(&old, &searched[done..]).filter(|_| done == 0 || flags & 1 != 0) {
+        result.extend_from_slice(&source[done..done + at]);
+        result.extend_from_slice(new);
+        done += at + old.len();
+    }
+    result.extend_from_slice(&source[done..]);
+    text::store(cx, to, shape, &result)
+}
+
+pub(super) fn delete<E: Engine>(cx: &mut Context<E>, &[at, shape, start, count, ..]: &Arguments) -> Outcome {
+    mapped(cx, &[at, shape, at, shape, start, count], |text, start, count| match start {
+        ..=0 => text.to_vec(),
+        _ => [part(text, 1, start - 1), part(text, start.saturating_add(count.max(0)), i64::MAX)].concat(),
+    })
+}
+
+pub(super) fn insert<E: Engine>(
+    cx: &mut Context<E>,
+    &[at, shape, addition, addition_shape, position, _]: &Arguments,
+) -> Outcome {
+    let whole = text::bytes(cx.engine, at, shape)?;
+    let (before, after) = whole.split_at(((position as i64).max(1) as usize - 1).min(whole.len()));
+    let result = [before, text::bytes(cx.engine, addition, addition_shape)?, after].concat();
+    text::store(cx, at, shape, &result)
+}
