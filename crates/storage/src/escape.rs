@@ -97,8 +97,9 @@ impl Walk<'_> {
     /// A variable of reference mode already holds the address, and needs none of its own.
     fn needs_address(&mut self, place: ExprId, cause: EscapeCause) {
         let mut whole = place;
-        while let ExprKind::Field { record: outer, .. } | ExprKind::Element { array: outer, .. } =
-            self.program.exprs[whole].kind
+        while let ExprKind::Field { record: outer, .. }
+        | ExprKind::Element { array: outer, .. }
+        | ExprKind::Reinterpret(outer) = self.program.exprs[whole].kind
         {
             whole = outer;
         }
