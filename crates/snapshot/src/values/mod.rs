@@ -3,7 +3,7 @@
 mod cells;
 mod text;
 
-use uplevel_hir::{Program, TypeId, TypeKind, VariableId, View};
+use uplevel_hir::{Program, Role, TypeId, TypeKind, VariableId, View};
 use uplevel_source::SourceFile;
 use uplevel_storage::{Layouts, MAX_OBJECT_BYTES, WORD};
 
@@ -54,8 +54,10 @@ enum Form {
 
 impl Reader<'_> {
     pub fn value(&self, address: u64, ty: TypeId) -> Value {
-        let bound =
-            |wanted| self.bounds.iter().find(|&&(variable, _)| variable == wanted).map(|&(_, value)| value);
+        let bound = |wanted: VariableId| match self.program.variables[wanted].role {
+            Role::Literal(value) => Some(value),
+            _ => self.bounds.iter().find(|&&(variable, _)| variable == wanted).map(|&(_, value)| value),
+        };
         match self.program.types[ty].kind {
             TypeKind::Array { low, length, .. } => self.row_of(address, ty, low, length),
             TypeKind::OpenArray { low, high, .. } => {
