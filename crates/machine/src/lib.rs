@@ -6,6 +6,9 @@
 
 mod backend;
 mod code;
+mod counts;
+mod dispatch;
+mod effect;
 mod execute;
 mod instruction;
 mod listing;
@@ -17,5 +20,6 @@ mod watch;
 
 pub use backend::assemble;
 pub use code::{Code, Compiled};
-pub use execute::{Counts, Finished, run};
+pub use counts::Counts;
+pub use execute::{Finished, run};
 pub use watch::{Missed, Series, take_snapshots};

@@ -11,6 +11,7 @@ use uplevel_storage::{Growth, Unit, WORD};
 use crate::Compiled;
 
 const PAGE_BYTES: u64 = 4096;
+const READABLE_FROM: u32 = PAGE_BYTES as u32;
 
 /// From low addresses to high: an unmapped page, the constants, the runtime's own data, the static data, and
 /// the room that the stack and the heap share, each starting at one end of it.
@@ -75,9 +76,9 @@ impl MemoryMap {
 
 pub(crate) struct Memory {
     bytes: Box<[u8]>,
-    /// Not zero for each byte that was set. Empty in a run that keeps no track.
+    /// 1 for each byte that was set, else 0. Empty in a run that keeps no track.
     set: Box<[u8]>,
-    writable_from: Address,
+    writable_from: u32,
 }
 
 /// Untouched pages cost nothing, so a large memory is as quick to make as a small one.
@@ -95,17 +96,18 @@ impl Memory {
             memory.bytes[start..start + bytes.len()].copy_from_slice(bytes);
         }
         memory.mark(PAGE_BYTES as usize..map.statics as usize, true);
-        memory.writable_from = map.workspace;
+        memory.writable_from = map.workspace.try_into().map_err(|_| io::ErrorKind::OutOfMemory)?;
         Ok(memory)
     }
 
     #[inline(always)]
-    fn range(&self, address: Address, length: u64, lowest: Address) -> Result<Range<usize>, Fault> {
-        match address.checked_add(length) {
-            Some(end) if address >= lowest && end <= self.bytes.len() as u64 => {
-                Ok(address as usize..end as usize)
-            }
-            _ => Err(Fault::at_address(address)),
+    fn range(&self, address: Address, length: u64, lowest: u32) -> Result<Range<usize>, Fault> {
+        // Two numbers that are not negative as signed ones cannot overflow, so no test asks whether they do.
+        let is_sane = address as i64 >= i64::from(lowest) && length as i64 >= 0;
+        if is_sane && address + length <= self.bytes.len() as u64 {
+            Ok(address as usize..(address + length) as usize)
+        } else {
+            Err(Fault::at_address(address))
         }
     }
 
@@ -118,7 +120,7 @@ impl Memory {
 
     #[inline(always)]
     pub(crate) fn read(&self, address: Address, length: u64) -> Result<&[u8], Fault> {
-        Ok(&self.bytes[self.range(address, length, PAGE_BYTES)?])
+        Ok(&self.bytes[self.range(address, length, READABLE_FROM)?])
     }
 
     #[inline(always)]
@@ -132,7 +134,7 @@ impl Memory {
     #[inline(always)]
     pub(crate) fn is_set(&self, address: Address, length: u64) -> bool {
         let flags = self.set.get(address as usize..(address + length) as usize);
-        flags.is_none_or(|flags| flags.iter().all(|&flag| flag != 0))
+        flags.is_none_or(|flags| !flags.contains(&0))
     }
 
     /// The value, and with `TRACK` whether it was set.
@@ -151,7 +153,8 @@ impl Memory {
     fn load_bytes<const N: usize, const TRACK: bool>(&self, address: Address) -> Result<(u64, bool), Fault> {
         let mut word = [0; 8];
         word[..N].copy_from_slice(self.read(address, N as u64)?);
-        Ok((u64::from_le_bytes(word), !TRACK || self.is_set(address, N as u64)))
+        let flags = || self.set.get(address as usize..address as usize + N);
+        Ok((u64::from_le_bytes(word), !TRACK || flags().is_none_or(|flags| *flags == [1; N])))
     }
 
     #[inline(always)]
@@ -186,19 +189,35 @@ impl Memory {
     }
 
     /// What was never set stays so in the copy.
-    pub(crate) fn copy(&mut self, to: Address, from: Address, length: u64) -> Result<(), Fault> {
-        let (to, from) = (self.range(to, length, self.writable_from)?, self.range(from, length, PAGE_BYTES)?);
+    #[inline(always)]
+    pub(crate) fn copy<const TRACK: bool>(
+        &mut self,
+        to: Address,
+        from: Address,
+        length: u64,
+    ) -> Result<(), Fault> {
+        let (to, from) =
+            (self.range(to, length, self.writable_from)?, self.range(from, length, READABLE_FROM)?);
         self.bytes.copy_within(from.clone(), to.start);
-        if !self.set.is_empty() {
+        if TRACK && !self.set.is_empty() {
             self.set.copy_within(from, to.start);
         }
         Ok(())
     }
 
-    pub(crate) fn unset(&mut self, address: Address, length: u64, cleared: bool) -> Result<(), Fault> {
-        let bytes = self.write(address, length, false)?;
+    #[inline(always)]
+    pub(crate) fn unset<const TRACK: bool>(
+        &mut self,
+        address: Address,
+        length: u64,
+        cleared: bool,
+    ) -> Result<(), Fault> {
+        let range = self.range(address, length, self.writable_from)?;
+        if TRACK {
+            self.mark(range.clone(), false);
+        }
         if cleared {
-            bytes.fill(0);
+            self.bytes[range].fill(0);
         }
         Ok(())
     }

@@ -36,7 +36,9 @@ impl Spot {
     /// The value, and whether it was set.
     pub(crate) fn read(self, state: &State, ty: Type) -> (u64, bool) {
         match self {
-            Spot::Register(register) => (state.registers[register.index()], !state.unset[register.index()]),
+            Spot::Register(register) => {
+                (state.registers[register.index()], !state.control.unset[register.index()])
+            }
             Spot::Memory(address) => state.memory.load::<true>(ty, address).unwrap_or((0, false)),
         }
     }

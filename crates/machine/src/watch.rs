@@ -1,19 +1,16 @@
 //! Runs a program up to a moment, and takes snapshots there.
 
 use uplevel_runtime::{CapturingHost, Ending, Settings, Stop};
-use uplevel_snapshot::{Finder, Moment, Snapshot};
+use uplevel_snapshot::{Event, Finder, Moment, Snapshot};
 use uplevel_source::Diagnostic;
 
 use crate::code::Code;
-use crate::execute::{Breaks, Machine};
+use crate::dispatch::LONGEST_STRETCH;
+use crate::execute::{Machine, Pauses};
 use crate::view::View;
 
 /// A series stops at this many snapshots.
 const LONGEST_SERIES: usize = 1000;
-
-/// The flags of an instruction at which some event happens, and one that the finder always watches.
-const ANY_EVENT: u8 = 1;
-const WATCHED_EVENT: u8 = 2;
 
 pub struct Series {
     pub snapshots: Vec<Snapshot>,
@@ -75,6 +72,38 @@ pub fn take_snapshots(
     Ok(Series { snapshots: watcher.snapshots, caveat: Some(how) })
 }
 
+/// Pauses before the instructions at which some events happen, and after a number of steps.
+struct Breaks {
+    /// For each instruction, whether there is a pause before it, and how many may run from it to the next.
+    places: Vec<(bool, u8)>,
+    last_step: u64,
+}
+
+impl Breaks {
+    fn new(code: &Code, last_step: u64, is_wanted: impl Fn(Event) -> bool) -> Breaks {
+        let mut places = vec![(false, 0); code.instructions.len()];
+        for mark in code.marks.iter().filter(|mark| is_wanted(mark.event)) {
+            places[mark.pc as usize].0 = true;
+        }
+        let mut following = 0;
+        for (pauses, stretch) in places.iter_mut().rev() {
+            *stretch = (following + 1).min(LONGEST_STRETCH as u8);
+            following = if *pauses { 0 } else { *stretch };
+        }
+        Breaks { places, last_step }
+    }
+}
+
+impl Pauses for &Breaks {
+    fn stretch(self, pc: usize, steps: u64) -> usize {
+        u64::from(self.places[pc].1).min(self.last_step - steps) as usize
+    }
+
+    fn is_due(self, pc: usize, steps: u64) -> bool {
+        self.places[pc].0 || steps >= self.last_step
+    }
+}
+
 struct Watcher<'a, 'h> {
     code: &'a Code<'a>,
     host: &'a mut CapturingHost<'h>,
@@ -86,14 +115,16 @@ struct Watcher<'a, 'h> {
 impl<'a> Watcher<'a, '_> {
     fn run(&mut self, finder: &mut Finder) -> Result<Option<Unfinished>, Missed> {
         let code = self.code;
-        let mut flags = vec![0; code.instructions.len()];
+        let at_watched_events = Breaks::new(code, self.max_steps, |event| finder.watches(event));
+        let at_all_events = Breaks::new(code, self.max_steps, |_| true);
         // Where the marks of each instruction start.
         let mut first_marks = vec![code.marks.len() as u32; code.instructions.len()];
         for (number, mark) in code.marks.iter().enumerate().rev() {
-            flags[mark.pc as usize] |= ANY_EVENT | if finder.watches(mark.event) { WATCHED_EVENT } else { 0 };
             first_marks[mark.pc as usize] = number as u32;
         }
-        let mut machine = Machine::new(code, self.settings, true).map_err(Missed::Host)?;
+        // A run that only looks for the moment takes no snapshot.
+        let tracked = finder.second_run().is_none();
+        let mut machine = Machine::new(code, self.settings, tracked).map_err(Missed::Host)?;
         let stop = loop {
             let pc = machine.state.pc;
             for mark in
@@ -114,10 +145,8 @@ impl<'a> Watcher<'a, '_> {
             if machine.steps() >= self.max_steps {
                 return Ok(Some(Unfinished::OutOfSteps));
             }
-            let mask = if finder.wants_everything() { ANY_EVENT } else { WATCHED_EVENT };
-            if let Err(stop) =
-                machine.advance::<true>(self.host, &Breaks { flags: &flags, mask, last_step: self.max_steps })
-            {
+            let breaks = if finder.wants_everything() { &at_all_events } else { &at_watched_events };
+            if let Err(stop) = machine.advance(self.host, breaks) {
                 break stop;
             }
         };

@@ -1,0 +1,69 @@
+//! What a run cost, worked out afterwards from how often each instruction ran.
+
+use std::ops::Range;
+
+use uplevel_storage::{Unit, WORD};
+
+use crate::instruction::Instruction;
+
+/// What a run cost. A primitive is one instruction, and its own loads and stores are not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub instructions: u64,
+    pub loads: u64,
+    pub stores: u64,
+    /// The loads that follow a static link.
+    pub link_loads: u64,
+    pub calls: u64,
+    /// What the two peaks count.
+    pub unit: Unit,
+    pub peak_stack: u64,
+    pub peak_heap: u64,
+    pub collections: u64,
+}
+
+/// For each instruction, how much more often it was completed than the one before it. A stretch of any
+/// length then changes only two entries.
+pub(crate) struct Tally(Box<[i64]>);
+
+impl Tally {
+    pub(crate) fn new(instructions: &[Instruction]) -> Tally {
+        Tally(vec![0; instructions.len() + 1].into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, stretch: Range<usize>) {
+        self.0[stretch.start] += 1;
+        self.0[stretch.end] -= 1;
+    }
+
+    /// An instruction that faults is a step, but it loads, stores and calls nothing.
+    pub(crate) fn withdraw(&mut self, pc: usize) {
+        self.0[pc] -= 1;
+        self.0[pc + 1] += 1;
+    }
+
+    /// The counts of loads, stores and calls.
+    pub(crate) fn counts(&self, instructions: &[Instruction]) -> Counts {
+        let (mut counts, mut times) = (Counts::default(), 0_u64);
+        for (instruction, &change) in instructions.iter().zip(&self.0) {
+            times = times.wrapping_add_signed(change);
+            match *instruction {
+                Instruction::Load { .. } => counts.loads += times,
+                Instruction::LoadLink { .. } => {
+                    counts.loads += times;
+                    counts.link_loads += times;
+                }
+                Instruction::Store { .. } => counts.stores += times,
+                Instruction::Copy { bytes, .. } => {
+                    let words = u64::from(bytes).div_ceil(WORD);
+                    counts.loads += times * words;
+                    counts.stores += times * words;
+                }
+                Instruction::Call { .. } | Instruction::CallIndirect { .. } => counts.calls += times,
+                _ => {}
+            }
+        }
+        counts
+    }
+}
