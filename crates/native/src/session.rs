@@ -37,8 +37,14 @@ pub fn run(image: &Image, host: &mut dyn Host, settings: Settings) -> Ending {
 fn start(image: &Image, host: &mut dyn Host, settings: Settings) -> io::Result<Ending> {
     // A function checks the stack after it has made its frame, and may then call a leaf, which does not.
     let margin = 2 * image.largest_frame + RUNTIME_STACK_BYTES;
-    let stack = DefaultStack::new((STACK_BYTES + margin) as usize)?;
-    let extent = (stack.limit().get() + PAGE_BYTES) as Address..stack.base().get() as Address;
+    let stack = DefaultStack::new((STACK_BYTES + margin) as usize + 3 * PAGE_BYTES)?;
+    // A loop that runs off an array meets this page before it can overwrite the way back, which lies above.
+    let fence = stack.base().get() - 3 * PAGE_BYTES;
+    // SAFETY: the page lies inside the new stack, and nothing uses it.
+    if unsafe { libc::mprotect(fence as *mut _, PAGE_BYTES, libc::PROT_NONE) } != 0 {
+        return Err(io::Error::last_os_error());
+    }
+    let extent = (stack.limit().get() + PAGE_BYTES) as Address..fence as Address;
     let mut loaded = load(image, extent.end - STACK_BYTES)?;
     let base = loaded.as_mut_ptr() as Address;
     let workspace = base + image.data_offset() as u64 + WORKSPACE_OFFSET;
@@ -55,7 +61,7 @@ fn start(image: &Image, host: &mut dyn Host, settings: Settings) -> io::Result<E
         // SAFETY: `CURRENT` is this run's session, and `entry` is the code of a function without parameters.
         unsafe {
             (*CURRENT.get()).way_out = way_out;
-            std::mem::transmute::<Address, extern "sysv64" fn()>(entry)();
+            call_with_stack(entry, (fence - PAGE_BYTES / 2) as Address);
         }
         Stop::Exit(0)
     });
@@ -81,6 +87,13 @@ fn load(image: &Image, stack_limit: Address) -> io::Result<MmapMut> {
         0 => Ok(memory),
         _ => Err(io::Error::last_os_error()),
     }
+}
+
+/// # Safety
+/// `entry` is the code of a function without parameters, and the stack below `top` is free and aligned.
+#[unsafe(naked)]
+unsafe extern "sysv64" fn call_with_stack(entry: Address, top: Address) {
+    naked_asm!("push rbp", "mov rbp, rsp", "mov rsp, rsi", "call rdi", "leave", "ret")
 }
 
 /// Generated code calls this with a primitive's number and up to six words. It lays the words out as an
