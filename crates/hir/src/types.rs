@@ -83,7 +83,8 @@ pub enum Reading {
 
 #[derive(Clone, Debug)]
 pub struct Field {
-    /// Empty for a part with no name of its own, whose fields count as those of the whole.
+    /// Empty for a part with no name of its own, whose fields count as those of the whole. An array with
+    /// no name is padding.
     pub name: String,
     pub ty: TypeId,
 }
@@ -117,6 +118,8 @@ pub enum View {
     PrefixedArray,
     /// Bytes in which bit `n`, counted from the lowest of the first, stands for the value `low + n`.
     Set { member: TypeId, low: i64 },
+    /// Bytes of which `width` bits, from bit `shift` on, hold an integer of the type `value`.
+    Bits { value: TypeId, shift: u32, width: u8 },
     /// The library's own business, such as a file: only the type's name is shown.
     Opaque,
 }

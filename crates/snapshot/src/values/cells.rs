@@ -100,7 +100,8 @@ impl Reader<'_> {
         let (low, length, stride) = match value.form {
             Form::Row { low, length, stride, .. } => (low, length, stride),
             Form::Plain(record) => {
-                for (field, position) in self.program.types[record].fields().iter().zip(0..) {
+                let fields = self.program.types[record].fields().iter().zip(0..);
+                for (field, position) in fields.filter(|(field, _)| !self.is_padding(field)) {
                     let dot = if name.is_empty() || field.name.is_empty() { "" } else { "." };
                     let name = format!("{name}{dot}{}", field.name);
                     self.spread(self.part(value, position), role, &name, budget.div_ceil(2), cells);

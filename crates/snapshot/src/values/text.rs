@@ -1,6 +1,6 @@
 //! A value as its language would write it.
 
-use uplevel_hir::{IntegerType, Reading, TypeId, TypeKind, View};
+use uplevel_hir::{Field, IntegerType, Reading, TypeId, TypeKind, View};
 use uplevel_storage::WORD;
 
 use super::{Form, Reader, UNSET, Value};
@@ -24,6 +24,10 @@ impl Reader<'_> {
         let Some(bits) = bits else { return (UNSET.to_owned(), None) };
         let ty = &self.program.types[id];
         let text = match (&ty.kind, ty.view) {
+            (TypeKind::Integer(integer), View::Set { member, low }) => {
+                let members = (0..8 * u64::from(integer.bytes)).filter(|bit| bits >> bit & 1 == 1);
+                self.members(members.collect(), member, low)
+            }
             (TypeKind::Integer(integer), _) => self.integer(number(bits, integer), &integer.reading),
             (TypeKind::Float { bytes: 4 }, _) => format!("{:?}", f32::from_bits(bits as u32)),
             (TypeKind::Float { .. }, _) => format!("{:?}", f64::from_bits(bits)),
@@ -142,6 +146,7 @@ impl Reader<'_> {
                 (address + 1, self.memory.bits(address, 1).map(|length| length.min(bytes - 1)))
             }
             (View::Set { member, low }, _) => return self.set(value, member, low),
+            (View::Bits { value: ty, shift, width }, _) => return self.bit_field(address, ty, shift, width),
             (View::Opaque, _) => return self.type_name(value),
             (_, Form::Plain(ty)) if matches!(self.program.types[ty].kind, TypeKind::Closure(_)) => {
                 let code = self.memory.bits(address + self.layouts.closure_code_offset(), WORD);
@@ -167,6 +172,9 @@ impl Reader<'_> {
                 texts.push("…".to_owned());
                 break;
             }
+            if fields.is_some_and(|fields| self.is_padding(&fields[position as usize])) {
+                continue;
+            }
             let text = self.text_within(self.part(value, position), allowance);
             texts.push(
                 match fields.map(|fields| &fields[position as usize].name).filter(|name| !name.is_empty()) {
@@ -178,12 +186,29 @@ impl Reader<'_> {
         if fields.is_some() { format!("{{{}}}", texts.join(", ")) } else { format!("[{}]", texts.join(", ")) }
     }
 
+    pub(super) fn is_padding(&self, field: &Field) -> bool {
+        field.name.is_empty() && self.program.types[field.ty].element().is_some()
+    }
+
+    fn bit_field(&self, address: u64, ty: TypeId, shift: u32, width: u8) -> String {
+        let bit = |at: u32| Some(self.memory.bits(address + u64::from(at / 8), 1)? >> (at % 8) & 1);
+        let is_signed = matches!(&self.program.types[ty].kind, TypeKind::Integer(integer) if integer.signed);
+        let highest = shift + u32::from(width) - 1;
+        let above = bit(highest).map(|sign| if is_signed { sign.wrapping_neg() } else { 0 });
+        let bits =
+            above.and_then(|above| (shift..=highest).try_rfold(above, |bits, at| Some(bits << 1 | bit(at)?)));
+        self.scalar(bits, ty).0
+    }
+
     /// Three or more members in a row are written as a range.
     fn set(&self, value: Value, member: TypeId, low: i64) -> String {
         let holds = |bit: &u64| {
             self.memory.bits(value.address + bit / 8, 1).is_some_and(|byte| byte >> (bit % 8) & 1 == 1)
         };
-        let members: Vec<u64> = (0..self.bytes(value) * 8).filter(holds).collect();
+        self.members((0..self.bytes(value) * 8).filter(holds).collect(), member, low)
+    }
+
+    fn members(&self, members: Vec<u64>, member: TypeId, low: i64) -> String {
         let name = |&bit: &u64| self.scalar(Some(bit.wrapping_add_signed(low)), member).0;
         let runs = members.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
             [first, _, .., last] => format!("{}..{}", name(first), name(last)),
