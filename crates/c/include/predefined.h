@@ -13,5 +13,10 @@
 #define __unix__ 1
 #define __CHAR_BIT__ 8
 #define __INT_MAX__ 2147483647
+#define __INT32_MAX__ 2147483647
+#define __LONG_MAX__ 9223372036854775807L
+#define __LONG_LONG_MAX__ 9223372036854775807LL
+#define __FLT_MAX__ 0x1.fffffep127f
+#define __DBL_MAX__ 0x1.fffffffffffffp1023
 #define __SIZE_TYPE__ unsigned long
 #define __builtin_offsetof(type, member) ((unsigned long)&((type *)0)->member)

@@ -31,7 +31,7 @@ pub struct Options<'a> {
     pub read_file: &'a dyn Fn(&str) -> Option<Vec<u8>>,
 }
 
-/// After this many messages the rest are dropped, and no more time goes into finding near misses.
+/// After this many errors, or warnings, the rest are dropped, and no more time goes into finding near misses.
 const MAX_MESSAGES: usize = 50;
 
 /// An error after which the rest of a file cannot be read.
@@ -43,6 +43,14 @@ fn error(span: Span, message: impl Into<String>) -> Diagnostic {
 
 fn warning(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Severity::Warning, message).primary(span, "")
+}
+
+/// Drops the latest message about exactly this span, when a new one explains it better.
+fn withdraw(diagnostics: &mut Vec<Diagnostic>, span: Span) {
+    let is_about_it = |earlier: &Diagnostic| earlier.primary.as_ref().is_some_and(|label| label.span == span);
+    if let Some(position) = diagnostics.iter().rposition(is_about_it) {
+        diagnostics.remove(position);
+    }
 }
 
 /// The files in `sources` are the translation units, and the headers that they include are added to it.
@@ -61,7 +69,10 @@ pub fn compile(
     for index in 0..units {
         let read = preprocess::unit(&mut files, index, &mut tree.names, &mut found)
             .and_then(|unit| parse::unit(&unit, files.sources, &mut tree, &mut found));
-        found.extend(read.err().map(|error| *error));
+        if let Err(error) = read {
+            error.secondary.iter().for_each(|label| withdraw(&mut found, label.span));
+            found.push(*error);
+        }
     }
     let mut program = None;
     if !has_errors(&found) {
@@ -70,7 +81,12 @@ pub fn compile(
         program = translate::program(&tree, main.span(0..main.text().len()), &mut found);
     }
     let program = program.filter(|_| !has_errors(&found));
-    diagnostics.append(&mut found);
+    let mut counts = [0; 2];
+    diagnostics.extend(found.into_iter().filter(|found| {
+        let count = &mut counts[usize::from(found.severity == Severity::Error)];
+        *count += 1;
+        *count <= MAX_MESSAGES
+    }));
     files.comments.sort_unstable();
     program.map(|program| Program { comments: files.comments, ..program })
 }

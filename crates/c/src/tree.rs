@@ -82,6 +82,8 @@ pub(crate) struct Definition {
     pub parameters: Vec<ObjectId>,
     pub statements: Vec<Statement>,
     pub span: Span,
+    /// Some statement returns a value.
+    pub has_return: bool,
     /// Another file may define it too.
     pub is_inline: bool,
 }
@@ -296,6 +298,12 @@ impl Tree {
             ExprKind::AddressOf(inner) | ExprKind::Convert(inner) => self.string(*inner),
             _ => None,
         }
+    }
+
+    /// The function that a callee names directly.
+    pub(crate) fn named_function(&self, callee: ExprId) -> Option<FunctionId> {
+        let ExprKind::AddressOf(function) = self[callee].kind else { return None };
+        if let ExprKind::Function(function) = self[function].kind { Some(function) } else { None }
     }
 
     pub(crate) fn external_function(&self, name: &str) -> Option<FunctionId> {

@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 use uplevel_source::Span;
 
 use super::{Checker, Meaning, Purpose};
-use crate::library;
 use crate::token::Symbol;
-use crate::tree::{ExprId, ExprKind, Name};
+use crate::tree::{ExprId, ExprKind, Function, FunctionId, Name, Statement, StatementKind};
 use crate::types::{Signature, Type};
+use crate::{library, warning};
 
 impl Checker<'_> {
     pub(crate) fn call(&mut self, callee: ExprId, mut arguments: Vec<ExprId>, span: Span) -> ExprId {
@@ -46,6 +46,31 @@ impl Checker<'_> {
             }
         }
         self.tree.add(ExprKind::Call(callee, arguments), result, span)
+    }
+
+    /// Where a function ends with a call of its own result type and no `return`, gcc's code happens to pass
+    /// that result on. Beginners' recursive functions rely on it, so it is done on purpose here.
+    pub(crate) fn return_last_calls(&mut self, statements: &mut [Statement], function: FunctionId) {
+        let Some(last) = statements.last_mut() else { return };
+        match &mut last.kind {
+            StatementKind::Block(inner) => self.return_last_calls(inner, function),
+            StatementKind::If(_, then, otherwise) => {
+                self.return_last_calls(then, function);
+                self.return_last_calls(otherwise.as_deref_mut().unwrap_or_default(), function);
+            }
+            &mut StatementKind::Expression(call) if let ExprKind::Call(callee, _) = self.tree[call].kind => {
+                let Function { name, ty, .. } = self.tree.functions[function];
+                if self.tree.types.signature(ty).is_none_or(|signature| signature.result != self.ty(call)) {
+                    return;
+                }
+                last.kind = StatementKind::Return(Some(call));
+                if self.tree.named_function(callee) == Some(function) {
+                    let message = format!("`{}` ends here without a `return`", self.text(name.symbol));
+                    self.report(warning(self.span(call), message).help("put `return` before this call"));
+                }
+            }
+            _ => {}
+        }
     }
 
     /// What a name that is not in scope stands for: a library function, or C89's `int name()`.

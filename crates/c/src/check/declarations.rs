@@ -8,7 +8,7 @@ use crate::tree::{
     Body, Bound, BoundId, Entity, ExprId, Function, FunctionId, Initial, Name, Object, ObjectId,
 };
 use crate::types::{Kind, Length, Signature, Type};
-use crate::{error, warning};
+use crate::{MAX_MESSAGES, error, warning, withdraw};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum StorageClass {
@@ -162,6 +162,9 @@ impl Checker<'_> {
             let is_harmless = result == Some(Type::VOID);
             let report = if is_harmless { warning(name.span, message) } else { error(name.span, message) };
             let help = format!("put a prototype of `{text}` above its first call");
+            if self.diagnostics.len() <= MAX_MESSAGES {
+                withdraw(self.diagnostics, earlier.span);
+            }
             self.report(report.secondary(earlier.span, "first called here").help(help));
             return is_harmless;
         }

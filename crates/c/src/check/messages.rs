@@ -179,7 +179,6 @@ impl Checker<'_> {
             .help(format!("add `#include <{header}>` at the top of the file"))
     }
 
-    /// A name that the unit never declares is left for the linker to report.
     pub(super) fn report_implicit_declaration(&mut self, name: Name) {
         let text = self.text(name.symbol);
         let warning = warning(name.span, format!("`{text}` is called before it is declared"))

@@ -12,7 +12,7 @@ mod places;
 mod scope;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use uplevel_source::{Diagnostic, Span};
+use uplevel_source::{Diagnostic, Severity, Span};
 
 pub(crate) use conversions::Purpose;
 pub(crate) use declarations::StorageClass;
@@ -37,7 +37,7 @@ pub(crate) struct Checker<'a> {
     /// The names that the unit declares as functions anywhere, once that was asked.
     own_functions: Option<FxHashSet<Symbol>>,
     reported_names: FxHashSet<Symbol>,
-    has_failed: bool,
+    errors: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -63,20 +63,17 @@ impl<'a> Checker<'a> {
             library_functions: FxHashMap::default(),
             own_functions: None,
             reported_names: FxHashSet::default(),
-            has_failed: false,
+            errors: 0,
         }
     }
 
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
-        let is_first_error = diagnostic.severity == uplevel_source::Severity::Error && !self.has_failed;
-        self.has_failed |= is_first_error;
-        if self.has_room_for_messages() || is_first_error {
-            self.diagnostics.push(diagnostic);
-        }
+        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        self.diagnostics.push(diagnostic);
     }
 
-    fn has_room_for_messages(&self) -> bool {
-        self.diagnostics.len() < MAX_MESSAGES
+    pub(crate) fn has_room_for_messages(&self) -> bool {
+        self.errors < MAX_MESSAGES
     }
 
     pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) {

@@ -1,6 +1,6 @@
 //! Declarations and function definitions (C17 6.7, 6.9).
 
-use std::mem::{replace, take};
+use std::mem::take;
 
 use uplevel_hir::Role;
 use uplevel_source::{Span, printable};
@@ -8,7 +8,7 @@ use uplevel_source::{Span, printable};
 use super::Parser;
 use super::declarators::{Declarator, Naming, Parameters};
 use super::specifiers::Specifiers;
-use super::statements::Jumps;
+
 use crate::check::{Meaning, StorageClass};
 use crate::token::Kind as TokenKind;
 use crate::tree::{Body, Definition, FunctionId, Initial, Name, Object, Statement, StatementKind};
@@ -205,8 +205,7 @@ impl Parser<'_> {
         }
         let function = self.check.define_function(name, ty, specifiers.class, specifiers.is_inline);
         let outer_function = self.check.function.replace(function);
-        let (outer_hoisted, outer_jumps) =
-            (take(&mut self.hoisted), replace(&mut self.jumps, Jumps::default()));
+        let (outer_hoisted, outer_jumps) = (take(&mut self.hoisted), take(&mut self.jumps));
 
         self.check.scopes.open();
         let mut statements = self.adopt_parameters(&mut list, name.span);
@@ -214,10 +213,14 @@ impl Parser<'_> {
         self.nested(|this| this.block_items(opening, &mut statements))?;
         self.check.scopes.close();
         self.check_jumps();
+        if self.check.tree.types.is_scalar(result) && self.check.text(name.symbol) != "main" {
+            self.check.return_last_calls(&mut statements, function);
+        }
 
-        let (span, is_inline) = (self.since(opening), specifiers.is_inline);
+        let (span, is_inline, has_return) =
+            (self.since(opening), specifiers.is_inline, self.jumps.has_return);
         self.check.tree.functions[function].body =
-            Body::Defined(Definition { parameters: list.objects, statements, span, is_inline });
+            Body::Defined(Definition { parameters: list.objects, statements, span, has_return, is_inline });
         (self.check.function, self.hoisted, self.jumps) = (outer_function, outer_hoisted, outer_jumps);
         Ok(function)
     }

@@ -70,7 +70,7 @@ impl Parser<'_> {
         }
         self.attributes(&mut attributes)?;
         let span = name.map_or(specifiers.span, |name| name.span);
-        let (mut ty, mut parameters) = (specifiers.ty, None);
+        let (mut ty, mut parameters, earlier_bounds) = (specifiers.ty, None, self.new_bounds.len());
         while let Some(derivation) = derivations.pop() {
             parameters = None;
             ty = match derivation {
@@ -92,6 +92,8 @@ impl Parser<'_> {
             Kind::Function(_) if naming == Naming::Parameter => ty = self.qualified_pointer(ty, 0),
             _ => {}
         }
+        // Types are built from the last dimension to the first.
+        self.new_bounds[earlier_bounds..].reverse();
         Ok(Declarator { name, ty, parameters, attributes })
     }
 

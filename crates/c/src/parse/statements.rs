@@ -19,6 +19,8 @@ use crate::{Fatal, error};
 pub(super) struct Jumps {
     /// The hidden parameter of a variadic function.
     pub further_arguments: Option<ObjectId>,
+    /// Some statement returns a value.
+    pub has_return: bool,
     labels: FxHashMap<Symbol, UserLabel>,
     gotos: Vec<(Name, VariableScope)>,
     /// For each open loop or switch, the label that was made for leaving it, if any.
@@ -221,7 +223,8 @@ impl Parser<'_> {
             }
             let text = self.check.text(name.symbol);
             let placed = self.jumps.labels.iter().filter(|(_, label)| label.place.is_some());
-            let meant = near_miss(text, placed.map(|(&label, _)| self.check.text(label)));
+            let names = placed.map(|(&label, _)| self.check.text(label));
+            let meant = self.check.has_room_for_messages().then(|| near_miss(text, names)).flatten();
             self.check
                 .report(error(name.span, format!("this function has no label `{text}`")).suggest(meant));
         }
@@ -313,6 +316,7 @@ impl Parser<'_> {
             return Ok(StatementKind::Return(None));
         }
         let value = self.value_expression()?;
+        self.jumps.has_return = true;
         if result != Type::VOID {
             return Ok(StatementKind::Return(Some(self.check.coerce(value, result, Purpose::Result))));
         } else if !matches!(self.check.ty(value), Type::VOID | Type::ERROR) {

@@ -6,10 +6,10 @@
 use uplevel_hir::{self as hir, Callee, ExprKind as Node, Field, Mode, Order, TypeId, TypeKind, View};
 
 use super::Translator;
-use crate::error;
 use crate::library::Supply;
-use crate::tree::{Body, ExprId, ExprKind, FunctionId};
+use crate::tree::{Body, ExprId, FunctionId};
 use crate::types::{Kind, Type};
+use crate::{error, warning};
 
 #[derive(Clone, Copy)]
 pub(super) enum Argument {
@@ -21,9 +21,7 @@ pub(super) enum Argument {
 impl Translator<'_> {
     pub(super) fn call(&mut self, callee: ExprId, arguments: &[ExprId], result: Type) -> hir::ExprId {
         let tree = self.tree;
-        if let ExprKind::AddressOf(function) = tree[callee].kind
-            && let ExprKind::Function(function) = tree[function].kind
-        {
+        if let Some(function) = tree.named_function(callee) {
             let function = self.replacement(function);
             self.at(tree[callee].span, |this| this.routine_of(function));
             return self.call_function(
@@ -56,6 +54,19 @@ impl Translator<'_> {
         let call =
             self.node(Node::Call { callee: Callee::Value(code), arguments, order: Order::Reverse }, result);
         self.after(items, call)
+    }
+
+    /// For a call whose result is used. Under gcc such a function often seems to work, by an accident of registers.
+    pub(super) fn warn_of_missing_return(&mut self, callee: ExprId) {
+        let Some(function) = self.tree.named_function(callee).map(|id| &self.tree.functions[id]) else {
+            return;
+        };
+        let text = &self.tree.names[function.name.symbol];
+        if matches!(&function.body, Body::Defined(definition) if !definition.has_return) && text != "main" {
+            let warning =
+                warning(self.span, format!("the result of `{text}` is used, but it has no `return`"));
+            self.diagnostics.push(warning.secondary(function.name.span, "add a `return` to this function"));
+        }
     }
 
     /// The function that a use of `function` really means.

@@ -129,7 +129,10 @@ impl Translator<'_> {
                 return self.update_parts[0].take().expect("an update reads its target once");
             }
             ExprKind::Operand => return self.update_parts[1].take().expect("an update has one operand"),
-            ExprKind::Call(callee, ref arguments) => return self.call(callee, arguments, expr.ty),
+            ExprKind::Call(callee, ref arguments) => {
+                self.warn_of_missing_return(callee);
+                return self.call(callee, arguments, expr.ty);
+            }
             ExprKind::Statements(ref statements, value) => {
                 let mut items = self.items(statements);
                 items.extend(value.map(|value| self.value(value)));
@@ -169,8 +172,12 @@ impl Translator<'_> {
                 then: self.effect(then),
                 otherwise: Some(self.effect(otherwise)),
             },
-            ExprKind::Call(callee, ref arguments) if expr.ty.is(Type::VOID) => {
-                return self.call(callee, arguments, expr.ty);
+            ExprKind::Call(callee, ref arguments) => {
+                let call = self.call(callee, arguments, expr.ty);
+                if expr.ty.is(Type::VOID) {
+                    return call;
+                }
+                Node::Block(vec![call])
             }
             ExprKind::Statements(ref statements, value) => {
                 let mut items = self.items(statements);

@@ -15,11 +15,11 @@ use rustc_hash::FxHashMap;
 use uplevel_hir::{
     self as hir, Callee, ExprKind as Node, Mode, Notation, Order, Role, RoutineId, TypeId, Unset,
 };
-use uplevel_source::{Diagnostic, Severity, Span, near_miss};
+use uplevel_source::{Diagnostic, Span, near_miss};
 
 use crate::tree::{Body, Definition, Function, FunctionId, LabelId, Name, ObjectId, Tree};
 use crate::types::Type;
-use crate::{MAX_MESSAGES, error, library};
+use crate::{MAX_MESSAGES, error, library, withdraw};
 
 const NOTATION: Notation =
     Notation { truth: ["false", "true"], null: "NULL", string_quote: '"', field_value: " = " };
@@ -28,6 +28,7 @@ struct Translator<'a> {
     tree: &'a Tree,
     out: hir::Program,
     diagnostics: &'a mut Vec<Diagnostic>,
+    undefined_names: usize,
     types: types::Translated,
     variables: SecondaryMap<ObjectId, Option<hir::VariableId>>,
     routines: SecondaryMap<FunctionId, Option<RoutineId>>,
@@ -56,6 +57,7 @@ pub(crate) fn program(tree: &Tree, span: Span, diagnostics: &mut Vec<Diagnostic>
         tree,
         out: hir::Program::new(span, Unset::Leftover, NOTATION),
         diagnostics,
+        undefined_names: 0,
         types: types::Translated::default(),
         variables: SecondaryMap::new(),
         routines: SecondaryMap::new(),
@@ -215,14 +217,12 @@ impl<'a> Translator<'a> {
 
     fn report_undefined(&mut self, name: Name, is_function: bool) {
         let (tree, text) = (self.tree, &self.tree.names[name.symbol]);
-        // A function that was never declared has drawn a warning, which this makes needless.
-        if self.diagnostics.len() > MAX_MESSAGES + 1 {
+        self.undefined_names += 1;
+        if self.undefined_names > MAX_MESSAGES {
             return;
         }
-        self.diagnostics.retain(|earlier| {
-            earlier.severity == Severity::Error
-                || earlier.primary.as_ref().is_none_or(|label| label.span != name.span)
-        });
+        // A function that was never declared has drawn a warning.
+        withdraw(self.diagnostics, name.span);
         if let Some(reason) = library::why_no_function(text) {
             return self.diagnostics.push(error(self.span, format!("`{text}` is not available: {reason}")));
         }

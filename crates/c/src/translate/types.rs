@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use uplevel_hir::{self as hir, Field, IntegerType, Mode, Packing, Reading, TypeId, TypeKind, View};
 
 use super::Translator;
-use crate::types::{Kind, Length, Member, TagName, Type};
+use crate::types::{Bits, Kind, Length, Member, TagName, Type};
 
 #[derive(Default)]
 pub(super) struct Translated {
@@ -117,7 +117,7 @@ impl Translator<'_> {
             return value;
         }
         self.types.stored_long_double.unwrap_or_else(|| {
-            let fields = vec![Field { name: "value".into(), ty: value }, self.padding(8)];
+            let fields = vec![Field { name: String::new(), ty: value }, self.padding(8)];
             let stored = self.new_type("long double", TypeKind::Record(fields), View::Parts);
             *self.types.stored_long_double.insert(stored)
         })
@@ -175,13 +175,28 @@ impl Translator<'_> {
         }
     }
 
+    /// A union with one view of the same `bytes` for each bit-field.
+    fn bit_fields(&mut self, group: &[Member], bytes: u64) -> TypeId {
+        let (tree, element) = (self.tree, self.value_type(Type::UNSIGNED_CHAR));
+        let field = |member: &Member| {
+            let (Bits { shift, width }, name) = member.bits.zip(member.name)?;
+            let shift = shift + 8 * (member.offset - group[0].offset) as u32;
+            let view = View::Bits { value: self.value_type(member.ty), shift, width: width as u8 };
+            let kind = TypeKind::Array { element, low: 0, length: bytes };
+            let ty = self.new_type(format!("{} : {width}", tree.spell(member.ty)), kind, view);
+            Some(Field { name: tree.names[name].to_owned(), ty })
+        };
+        let fields = group.iter().filter_map(field).collect();
+        self.new_type("bit-fields", TypeKind::Union(fields), View::Parts)
+    }
+
     fn fill_record(&mut self, record: Type) {
         let (types, names) = (&self.tree.types, &self.tree.names);
         let Some(layout) = types.layout(record).filter(|_| !self.types.fields.contains_key(&record)) else {
             return;
         };
         let is_union = types.record(record).is_some_and(|record| record.is_union);
-        let name_of = |member: &Member| member.name.map_or("", |name| &names[name]);
+
         let (mut fields, mut positions, mut end, mut align) = (Vec::new(), Vec::new(), 0u64, 1);
         // Bit-fields that follow each other in a structure share one field.
         for group in layout.members.chunk_by(|a, b| a.bits.is_some() && b.bits.is_some() && !is_union) {
@@ -189,7 +204,7 @@ impl Translator<'_> {
             let (ty, bytes, own_align) = match last.bits {
                 Some(bits) => {
                     let bytes = last.offset + bits.bytes_touched() - first.offset;
-                    (self.byte_array(bytes), bytes, 1)
+                    (self.bit_fields(group, bytes), bytes, 1)
                 }
                 None => {
                     let own_align = if layout.is_packed { 1 } else { self.stored_align(first.ty) };
@@ -200,7 +215,8 @@ impl Translator<'_> {
                 fields.push(self.padding(first.offset - end));
             }
             positions.extend(group.iter().map(|_| fields.len()));
-            fields.push(Field { name: group.iter().map(name_of).collect::<Vec<_>>().join("|"), ty });
+            let name = first.name.filter(|_| first.bits.is_none()).map_or("", |name| &names[name]);
+            fields.push(Field { name: name.to_owned(), ty });
             (end, align) = (end.max(first.offset + bytes), align.max(own_align));
         }
         let wanted_align = self.stored_align(record);

@@ -3,11 +3,17 @@
 use super::{BASIC_TYPES, CONST, Kind, Length, TagName, Type, VOLATILE};
 use crate::tree::Tree;
 
+/// What lies beyond this many bytes of stars and brackets is left out.
+const LONGEST_DECLARATOR: usize = 300;
+
 impl Tree {
     pub(crate) fn spell(&self, mut ty: Type) -> String {
         // What stands round the place of a name, built from the inside out.
         let mut declarator = String::new();
         let base = loop {
+            if declarator.len() > LONGEST_DECLARATOR {
+                break "...".to_owned();
+            }
             let qualifiers = qualifier_words(ty);
             if declarator.starts_with('*') && matches!(self.types[ty], Kind::Array(..) | Kind::Function(_)) {
                 declarator = format!("({declarator})");
@@ -52,6 +58,7 @@ impl Tree {
 
     fn spell_tag(&self, keyword: &str, name: TagName) -> String {
         match name {
+            TagName::Tag(tag) if &self.names[tag] == "_IO_FILE" => "FILE".to_owned(),
             TagName::Tag(tag) => format!("{keyword} {}", &self.names[tag]),
             TagName::Typedef(name) => self.names[name].to_owned(),
             TagName::None => format!("{keyword} {{...}}"),

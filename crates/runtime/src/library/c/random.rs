@@ -46,7 +46,7 @@ pub(super) fn rand_r<E: Engine>(cx: &mut Context<E>, &[seed, ..]: &Arguments) ->
     let mut state = u32::from_le_bytes(cx.engine.load(seed)?);
     let value = [11, 10, 10].into_iter().fold(0, |value, bits| {
         state = state.wrapping_mul(1_103_515_245).wrapping_add(12345);
-        value << bits | (state >> 16) % (1 << bits)
+        (value << bits) | ((state >> 16) % (1 << bits))
     });
     cx.engine.store(seed, &state.to_le_bytes())?;
     Ok(value.into())
