@@ -1,6 +1,7 @@
 //! What the user can choose about a run, and the organisation that follows from it.
 
 use uplevel_lower::Checks;
+use uplevel_opt::Effort;
 use uplevel_runtime::Settings;
 use uplevel_storage::{Links, Organisation};
 
@@ -20,6 +21,8 @@ pub struct Choices {
     pub links: Option<Links>,
     pub argument_registers: Option<u8>,
     pub checks: Checks,
+    /// Of the optimiser, which only native code goes through.
+    pub effort: Effort,
     pub settings: Settings,
 }
 

@@ -23,6 +23,7 @@ pub use program::{Failure, Form, Program, Run};
 pub use report::Report;
 pub use uplevel_lower::Checks;
 pub use uplevel_machine::{Counts, Series};
+pub use uplevel_opt::Effort;
 pub use uplevel_picture as picture;
 pub use uplevel_runtime::{Access, CapturingHost, File, Host, OpenFiles, Settings, Stream};
 pub use uplevel_snapshot::{Layout, Moment, Snapshot};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use uplevel_hir as hir;
 use uplevel_lower::{Lowered, lower};
 use uplevel_machine::{Code, Compiled, Counts, Missed, Series};
+use uplevel_opt::{Observer, optimise};
 use uplevel_runtime::{CapturingHost, Ending, Host};
 use uplevel_snapshot::{Layout, Moment};
 use uplevel_source::{Diagnostic, Sources};
@@ -44,6 +45,8 @@ pub struct Run {
 pub enum Form {
     Hir,
     Lir,
+    /// Each function after each pass of the optimiser that changed it.
+    Passes,
     Machine,
 }
 
@@ -81,7 +84,7 @@ impl Program {
     pub fn run(&self, engine: Engine, choices: &Choices, host: &mut dyn Host) -> Run {
         #[cfg(all(feature = "native", target_arch = "x86_64", target_os = "linux"))]
         if engine == Engine::Native {
-            let status = on_deep_stack(|| self.lower(engine, choices)).and_then(|(_, lowered)| {
+            let status = on_deep_stack(|| self.optimised(choices, &mut |_, _| {})).and_then(|lowered| {
                 let image = uplevel_native::compile(&lowered.program);
                 self.conclude(uplevel_native::run(&image, host, choices.settings), &lowered)
             });
@@ -130,7 +133,19 @@ impl Program {
     pub fn emit(&self, form: Form, engine: Engine, choices: &Choices) -> Result<String, Failure> {
         match form {
             Form::Hir => Ok(self.tree.to_string()),
-            Form::Lir => Ok(on_deep_stack(|| self.lower(engine, choices))?.1.program.to_string()),
+            Form::Lir if engine == Engine::Machine => {
+                Ok(on_deep_stack(|| self.lower(engine, choices))?.1.program.to_string())
+            }
+            Form::Lir => Ok(on_deep_stack(|| self.optimised(choices, &mut |_, _| {}))?.program.to_string()),
+            Form::Passes => {
+                let mut text = String::new();
+                on_deep_stack(|| {
+                    self.optimised(choices, &mut |pass, function| {
+                        text += &format!("after {pass}: {function}\n")
+                    })
+                })?;
+                Ok(text)
+            }
             Form::Machine => self.with_code(choices, |code| Ok(code.to_string())),
         }
     }
@@ -148,6 +163,12 @@ impl Program {
         let plan = self.plan(engine, choices)?;
         let lowered = lower(&self.tree, &plan, choices.checks);
         Ok((plan, lowered))
+    }
+
+    fn optimised(&self, choices: &Choices, observer: Observer) -> Result<Lowered, Failure> {
+        let (_, mut lowered) = self.lower(Engine::Native, choices)?;
+        optimise(&mut lowered.program, choices.effort, observer);
+        Ok(lowered)
     }
 
     fn with_code<T>(

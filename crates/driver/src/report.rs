@@ -68,7 +68,7 @@ impl Report {
         let mut diagnostic =
             Diagnostic::new(Severity::RuntimeError, fault.describe(tree.notation.null).to_string())
                 .primary(span, "");
-        if *fault == Fault::StackExhausted {
+        if fault.is_exhausted_stack() {
             diagnostic.message +=
                 &format!(" at a depth of {}", quantity(chain.depth.saturating_sub(1), "call"));
             let recursed = chain.links.iter().any(|link| !matches!(link, ChainLink::Calls { times: 1, .. }));

@@ -18,6 +18,47 @@ pub enum Type {
     Ptr,
     /// Null, or the address of the header of a collected or constant object.
     Ref,
+    /// Sixteen bytes of equal scalars, on each of which an operation works. Only optimised code has these.
+    Vector(Lane),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+}
+
+impl Lane {
+    pub fn of(scalar: Type) -> Option<Lane> {
+        match scalar {
+            Type::I8 | Type::U8 => Some(Lane::I8),
+            Type::I16 | Type::U16 => Some(Lane::I16),
+            Type::I32 => Some(Lane::I32),
+            Type::I64 => Some(Lane::I64),
+            Type::F32 => Some(Lane::F32),
+            Type::F64 => Some(Lane::F64),
+            Type::Ptr | Type::Ref | Type::Vector(_) => None,
+        }
+    }
+
+    pub fn scalar(self) -> Type {
+        match self {
+            Lane::I8 => Type::I8,
+            Lane::I16 => Type::I16,
+            Lane::I32 => Type::I32,
+            Lane::I64 => Type::I64,
+            Lane::F32 => Type::F32,
+            Lane::F64 => Type::F64,
+        }
+    }
+
+    pub fn count(self) -> u64 {
+        16 / self.scalar().bytes()
+    }
 }
 
 impl Type {
@@ -27,6 +68,7 @@ impl Type {
             Type::I16 | Type::U16 => 2,
             Type::I32 | Type::F32 => 4,
             Type::I64 | Type::F64 | Type::Ptr | Type::Ref => 8,
+            Type::Vector(_) => 16,
         }
     }
 
@@ -39,6 +81,11 @@ impl Type {
         matches!(self, Type::F32 | Type::F64)
     }
 
+    /// The type of a vector's lanes, or else the type itself.
+    pub fn scalar(self) -> Type {
+        if let Type::Vector(lane) = self { lane.scalar() } else { self }
+    }
+
     /// The value whose low bytes are those of `bits`.
     #[inline(always)]
     pub fn extend(self, bits: u64) -> u64 {
@@ -49,7 +96,7 @@ impl Type {
             Type::U16 => u64::from(bits as u16),
             Type::I32 => bits as i32 as u64,
             Type::F32 => u64::from(bits as u32),
-            Type::I64 | Type::F64 | Type::Ptr | Type::Ref => bits,
+            Type::I64 | Type::F64 | Type::Ptr | Type::Ref | Type::Vector(_) => bits,
         }
     }
 
@@ -77,7 +124,7 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Negate,
     Complement,
@@ -124,7 +171,7 @@ impl UnaryOp {
 }
 
 /// Integer results wrap, those of division too. Shifts take their count modulo the width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -149,6 +196,11 @@ impl BinaryOp {
     pub fn is_float(self) -> bool {
         use BinaryOp::{AddFloat, DivideFloat, MultiplyFloat, SubtractFloat};
         matches!(self, AddFloat | SubtractFloat | MultiplyFloat | DivideFloat)
+    }
+
+    /// Of integers: the operands can change places, and be grouped in any way.
+    pub fn is_commutative(self) -> bool {
+        matches!(self, BinaryOp::Add | BinaryOp::Multiply | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
     }
 
     pub fn divides_integers(self) -> bool {
@@ -186,7 +238,7 @@ impl BinaryOp {
 }
 
 /// Of floats, only `NotEqual` holds when one is not a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     NotEqual,
@@ -228,6 +280,21 @@ impl Comparison {
             Comparison::LessOrEqual | Comparison::BelowOrEqual => left <= right,
             Comparison::Greater | Comparison::Above => left > right,
             Comparison::GreaterOrEqual | Comparison::AboveOrEqual => left >= right,
+        }
+    }
+
+    /// The comparison that gives the same with its operands exchanged.
+    pub fn mirrored(self) -> Comparison {
+        match self {
+            Comparison::Equal | Comparison::NotEqual => self,
+            Comparison::Less => Comparison::Greater,
+            Comparison::LessOrEqual => Comparison::GreaterOrEqual,
+            Comparison::Greater => Comparison::Less,
+            Comparison::GreaterOrEqual => Comparison::LessOrEqual,
+            Comparison::Below => Comparison::Above,
+            Comparison::BelowOrEqual => Comparison::AboveOrEqual,
+            Comparison::Above => Comparison::Below,
+            Comparison::AboveOrEqual => Comparison::BelowOrEqual,
         }
     }
 

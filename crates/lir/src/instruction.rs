@@ -7,7 +7,7 @@ use crate::{
     UnaryOp,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Reg(Reg),
     Constant(Type, u64),
@@ -15,14 +15,14 @@ pub enum Operand {
 
 /// `base + index * stride + offset`. An address inside a collected object is kept in these parts and never
 /// put in a register, so that a collector only meets references to whole objects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Base,
     pub index: Option<Index>,
     pub offset: i64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     /// A slot of this function, or one with a fixed address.
     Slot(SlotId),
@@ -33,7 +33,7 @@ pub enum Base {
     Pointer(Reg),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Index {
     /// A signed integer.
     pub reg: Reg,
@@ -52,7 +52,7 @@ impl Address {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Test {
     pub comparison: Comparison,
     pub left: Operand,
@@ -60,7 +60,7 @@ pub struct Test {
 }
 
 /// What it means that a check failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Violation {
     Null,
     ZeroDivisor,
@@ -68,12 +68,14 @@ pub enum Violation {
     Range,
     Overflow,
     NotFinite,
+    /// A recursion that became a loop has gone deeper than the stack could.
+    Stack,
 }
 
 impl Violation {
-    pub const ALL: [Violation; 6] = {
+    pub const ALL: [Violation; 7] = {
         use Violation::*;
-        [Null, ZeroDivisor, Index, Range, Overflow, NotFinite]
+        [Null, ZeroDivisor, Index, Range, Overflow, NotFinite, Stack]
     };
 
     /// Its position in [`Self::ALL`].
@@ -82,7 +84,7 @@ impl Violation {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bounds {
     NonZero,
     /// From the first to the second, both signed and included.
@@ -92,7 +94,7 @@ pub enum Bounds {
     Finite,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Check {
     pub value: Operand,
     pub bounds: Bounds,
@@ -127,19 +129,23 @@ pub struct Call {
 pub struct Primitive {
     pub number: u16,
     pub name: &'static str,
+    /// Whether it may allocate a collected object, and so move them all.
+    pub collects: bool,
 }
 
 impl Primitive {
     pub const MAX_ARGUMENTS: usize = 6;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Frame {
     Own,
     Main,
 }
 
-/// A collection may happen during `New`, `Call` and `Primitive`, and at no other time.
+/// A collection may happen during `New`, `Call` and a `Primitive` that collects, and at no other time.
+///
+/// A load to a vector register, or a store from one, moves one scalar of its type for each lane.
 #[derive(Clone, Debug)]
 pub enum Op {
     /// `to := from`
@@ -232,6 +238,31 @@ pub enum Op {
     },
     /// Does nothing: a statement of the source starts here.
     Statement,
+
+    // Only optimised code has the rest.
+    /// At the start of a block: `to :=` the operand for the block that control came from
+    Phi {
+        to: Reg,
+        incoming: Vec<(BlockId, Operand)>,
+    },
+    /// `to := then` if the test holds, else `otherwise`
+    Select {
+        to: Reg,
+        test: Test,
+        then: Operand,
+        otherwise: Operand,
+    },
+    /// Each lane of `to := from`.
+    Splat {
+        to: Reg,
+        from: Operand,
+    },
+    /// `to :=` one lane of a vector
+    Lane {
+        to: Reg,
+        from: Reg,
+        lane: u8,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -257,141 +288,4 @@ pub enum Exit {
     },
     /// Without a value in a function that has a result, the result is unset.
     Return(Option<Argument>),
-}
-
-impl Operand {
-    fn visit(self, visit: &mut impl FnMut(Reg)) {
-        if let Operand::Reg(reg) = self {
-            visit(reg);
-        }
-    }
-}
-
-impl Address {
-    fn visit(self, visit: &mut impl FnMut(Reg)) {
-        if let Base::Outer(reg, _) | Base::Pointer(reg) = self.base {
-            visit(reg);
-        }
-        if let Some(index) = self.index {
-            visit(index.reg);
-        }
-    }
-}
-
-impl Argument {
-    fn visit(self, visit: &mut impl FnMut(Reg)) {
-        match self {
-            Argument::Scalar(operand) => operand.visit(visit),
-            Argument::Bytes(address) => address.visit(visit),
-        }
-    }
-}
-
-impl Op {
-    pub fn defined(&self) -> Option<Reg> {
-        match self {
-            Op::Move { to, .. }
-            | Op::Unary { to, .. }
-            | Op::Binary { to, .. }
-            | Op::Compare { to, .. }
-            | Op::AddressOf { to, .. }
-            | Op::CodeOf { to, .. }
-            | Op::FrameOf { to, .. }
-            | Op::Load { to, .. }
-            | Op::New { to, .. }
-            | Op::MarkStack { to }
-            | Op::Reserve { to, .. }
-            | Op::Begin { local: Local::Reg(to), .. } => Some(*to),
-            Op::Primitive { result, .. } => *result,
-            Op::Call(call) => match call.result {
-                Some(Local::Reg(to)) => Some(to),
-                _ => None,
-            },
-            Op::Store { .. }
-            | Op::Copy { .. }
-            | Op::Begin { .. }
-            | Op::Check(_)
-            | Op::Release { .. }
-            | Op::Statement => None,
-        }
-    }
-
-    pub fn for_each_use(&self, mut visit: impl FnMut(Reg)) {
-        let visit = &mut visit;
-        match self {
-            Op::Move { from, .. } | Op::Unary { from, .. } | Op::Reserve { bytes: from, .. } => {
-                from.visit(visit)
-            }
-            Op::Release { mark } => visit(*mark),
-            Op::Binary { left, right, .. } | Op::Compare { test: Test { left, right, .. }, .. } => {
-                left.visit(visit);
-                right.visit(visit);
-            }
-            Op::AddressOf { address, .. } | Op::Load { address, .. } => address.visit(visit),
-            Op::Store { address, from, .. } => {
-                address.visit(visit);
-                from.visit(visit);
-            }
-            Op::Copy { to, from, .. } => {
-                to.visit(visit);
-                from.visit(visit);
-            }
-            Op::Check(check) => {
-                check.value.visit(visit);
-                match check.bounds {
-                    Bounds::Between(low, high) => {
-                        [low, high].into_iter().for_each(|bound| bound.visit(visit))
-                    }
-                    Bounds::Below(limit) => limit.visit(visit),
-                    Bounds::NonZero | Bounds::Finite => {}
-                }
-            }
-            Op::Call(call) => {
-                if let Callee::Code(reg, _) = call.callee {
-                    visit(reg);
-                }
-                call.environment.iter().for_each(|environment| environment.visit(visit));
-                call.arguments.iter().for_each(|argument| argument.visit(visit));
-            }
-            Op::Primitive { arguments, .. } => arguments.iter().for_each(|argument| argument.visit(visit)),
-            Op::CodeOf { .. }
-            | Op::FrameOf { .. }
-            | Op::Begin { .. }
-            | Op::New { .. }
-            | Op::MarkStack { .. }
-            | Op::Statement => {}
-        }
-    }
-}
-
-impl Exit {
-    pub fn for_each_use(&self, mut visit: impl FnMut(Reg)) {
-        match self {
-            Exit::Branch { test, .. } => {
-                [test.left, test.right].into_iter().for_each(|side| side.visit(&mut visit))
-            }
-            Exit::Switch { value, .. } => value.visit(&mut visit),
-            Exit::Return(Some(result)) => result.visit(&mut visit),
-            Exit::Jump(_) | Exit::Return(None) => {}
-        }
-    }
-
-    pub fn for_each_target(&self, mut visit: impl FnMut(BlockId)) {
-        self.clone().retarget(|target| {
-            visit(target);
-            target
-        });
-    }
-
-    pub fn retarget(&mut self, mut map: impl FnMut(BlockId) -> BlockId) {
-        match self {
-            Exit::Jump(target) => *target = map(*target),
-            Exit::Branch { then, otherwise, .. } => (*then, *otherwise) = (map(*then), map(*otherwise)),
-            Exit::Switch { cases, otherwise, .. } => {
-                cases.iter_mut().for_each(|case| case.target = map(case.target));
-                *otherwise = map(*otherwise);
-            }
-            Exit::Return(_) => {}
-        }
-    }
 }

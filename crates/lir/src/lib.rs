@@ -10,8 +10,9 @@ mod object;
 mod print;
 mod program;
 mod verify;
+mod visit;
 
-pub use arithmetic::{BinaryOp, Comparison, Type, UnaryOp};
+pub use arithmetic::{BinaryOp, Comparison, Lane, Type, UnaryOp};
 pub use instruction::{
     Address, Argument, Base, Bounds, Call, Callee, Case, Check, Exit, Frame, Index, Op, Operand, Primitive,
     Test, Violation,
@@ -23,3 +24,4 @@ pub use program::{
     ScopeId, Signature, Site, SiteId, Slot, SlotId,
 };
 pub use verify::verify;
+pub use visit::{Use, UseMut};

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::{BlockId, Function, Reg};
+use crate::{BlockId, Function, Op, Operand, Reg};
 
 /// Found by walking back from each use, so the cost is the size of the live ranges, not blocks times
 /// registers.
@@ -16,6 +16,7 @@ impl Liveness {
         let mut predecessors: SecondaryMap<BlockId, Vec<BlockId>> = SecondaryMap::new();
         let mut defined_in: SecondaryMap<Reg, Vec<BlockId>> = SecondaryMap::new();
         let mut read_on_entry_to: SecondaryMap<Reg, Vec<BlockId>> = SecondaryMap::new();
+        let mut read_on_exit_from: SecondaryMap<Reg, Vec<BlockId>> = SecondaryMap::new();
         for (id, block) in &function.blocks {
             block.exit.op.for_each_target(|target| predecessors[target].push(id));
             let mut read = |reg: Reg, defined_in: &SecondaryMap<Reg, Vec<BlockId>>| {
@@ -24,7 +25,13 @@ impl Liveness {
                 }
             };
             for instruction in &block.body {
-                instruction.op.for_each_use(|reg| read(reg, &defined_in));
+                match &instruction.op {
+                    Op::Phi { incoming, .. } => incoming.iter().for_each(|&(from, value)| match value {
+                        Operand::Reg(reg) if wanted(reg) => read_on_exit_from[reg].push(from),
+                        _ => {}
+                    }),
+                    op => op.for_each_use(|reg| read(reg, &defined_in)),
+                }
                 if let Some(reg) = instruction.op.defined() {
                     defined_in[reg].push(id);
                 }
@@ -34,15 +41,15 @@ impl Liveness {
 
         let mut at_exit: SecondaryMap<BlockId, Vec<Reg>> = SecondaryMap::new();
         let mut defines: SecondaryMap<BlockId, Option<Reg>> = SecondaryMap::new();
-        for (reg, pending) in read_on_entry_to.iter_mut() {
+        for reg in function.registers.keys().filter(|&reg| wanted(reg)) {
             defined_in[reg].iter().for_each(|&block| defines[block] = Some(reg));
+            let mut pending = std::mem::take(&mut read_on_exit_from[reg]);
+            pending.extend(read_on_entry_to[reg].iter().flat_map(|&block| &predecessors[block]));
             while let Some(block) = pending.pop() {
-                for &earlier in &predecessors[block] {
-                    if at_exit[earlier].last() != Some(&reg) {
-                        at_exit[earlier].push(reg);
-                        if defines[earlier] != Some(reg) {
-                            pending.push(earlier);
-                        }
+                if at_exit[block].last() != Some(&reg) {
+                    at_exit[block].push(reg);
+                    if defines[block] != Some(reg) {
+                        pending.extend(&predecessors[block]);
                     }
                 }
             }

@@ -16,22 +16,28 @@ impl Display for Program {
         for (id, bytes) in &self.constants {
             writeln!(f, "{id} = \"{}\"", bytes.escape_ascii())?;
         }
-        for (id, slot) in self.slots.iter().filter(|(_, slot)| slot.owner.is_none()) {
+        for (id, slot) in self.slots.iter().filter(|(_, slot)| slot.owner.is_none() && slot.bytes > 0) {
             writeln!(f, "static {id}: {} bytes", slot.bytes)?;
         }
-        for (id, function) in &self.functions {
-            write!(f, "\n{id} \"{}\"({})", function.name, list(&function.parameters))?;
-            if let Some(environment) = function.environment {
-                write!(f, " environment {environment}")?;
-            }
-            writeln!(f)?;
+        for (id, function) in self.functions.iter().filter(|(_, function)| !function.blocks.is_empty()) {
+            write!(f, "\n{id} {function}")?;
             for &id in &function.slots {
                 let slot = &self.slots[id];
                 writeln!(f, "  {id}: {} bytes{}", slot.bytes, if slot.captured { ", captured" } else { "" })?;
             }
-            write_blocks(f, function)?;
         }
         Ok(())
+    }
+}
+
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"({})", self.name, list(&self.parameters))?;
+        if let Some(environment) = self.environment {
+            write!(f, " environment {environment}")?;
+        }
+        writeln!(f)?;
+        write_blocks(f, self)
     }
 }
 
@@ -98,6 +104,12 @@ impl Display for Op {
                 write!(f, "{}({})", primitive.name, list(arguments))
             }
             Op::Statement => write!(f, "statement"),
+            Op::Phi { incoming, .. } => {
+                write!(f, "phi {}", list(incoming.iter().map(|(from, value)| format!("{from}: {value}"))))
+            }
+            Op::Select { test, then, otherwise, .. } => write!(f, "if {test} then {then} else {otherwise}"),
+            Op::Splat { from, .. } => write!(f, "splat {from}"),
+            Op::Lane { from, lane, .. } => write!(f, "lane {lane} of {from}"),
         }
     }
 }
@@ -168,7 +180,10 @@ impl Display for Address {
 
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        match self {
+            Type::Vector(lane) => write!(f, "{}x{}", lane.scalar(), lane.count()),
+            _ => f.write_str(&format!("{self:?}").to_lowercase()),
+        }
     }
 }
 
@@ -181,6 +196,7 @@ impl Display for Violation {
             Violation::Range => "range",
             Violation::Overflow => "overflow",
             Violation::NotFinite => "real",
+            Violation::Stack => "stack",
         })
     }
 }

@@ -13,7 +13,7 @@ impl FunctionId {
     pub const MAIN: FunctionId = FunctionId(0);
 }
 
-/// A virtual register of one function. It may be assigned many times.
+/// A virtual register of one function. It may be assigned many times, except in optimised code.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Reg(u32);
 entity_impl!(Reg, "v");
@@ -39,7 +39,7 @@ pub struct ScopeId(u32);
 entity_impl!(ScopeId, "scope");
 
 /// A piece of memory that a back end places.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Slot {
     pub bytes: u64,
     /// `None` for an aggregate, which never holds a `Ref`.
@@ -73,7 +73,13 @@ pub struct Scope {
 pub struct Site {
     pub span: Span,
     pub scope: Option<ScopeId>,
+    /// The function whose source it is, even where that has been inlined in another.
     pub function: FunctionId,
+    /// The call that the optimiser did away with, to put this code in its place.
+    pub caller: Option<SiteId>,
+    /// Where a call of a function by itself became a jump, this site is no place of its own. It stands for the
+    /// site of that call, as many times as the `I64` in the slot says.
+    pub repeats: Option<(SiteId, SlotId)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,11 +121,21 @@ pub struct Function {
     pub registers: PrimaryMap<Reg, Type>,
     /// The slots that this function owns.
     pub slots: Vec<SlotId>,
-    /// In source order. The first is the entry, which no block jumps to.
+    /// Those of them that some site names as its `repeats`, which must stay in memory.
+    pub counters: Vec<SlotId>,
+    /// It has no loop and is not called from one, so quick compiling matters more than quick code.
+    pub runs_once: bool,
+    /// In source order, or once optimised in reverse postorder. The first is the entry, which no block jumps to.
     pub blocks: PrimaryMap<BlockId, Block>,
 }
 
 impl Function {
+    /// What callers and reports need of it.
+    pub fn without_body(&self) -> Function {
+        let (name, signature) = (self.name.clone(), self.signature.clone());
+        Function { name, is_library: self.is_library, signature, ..Function::default() }
+    }
+
     pub fn type_of(&self, operand: Operand) -> Type {
         match operand {
             Operand::Reg(reg) => self.registers[reg],
@@ -158,13 +174,24 @@ impl Program {
         std::iter::successors(scope, |&link| self.scopes[link].outer).map(|link| self.scopes[link].local)
     }
 
+    /// Adds a link to a chain.
+    pub fn add_scope(&mut self, local: Local, outer: Option<ScopeId>) -> ScopeId {
+        let is_root = matches!(local, Local::Slot(slot) if self.slots[slot].scalar == Some(Type::Ref));
+        let root = if is_root {
+            Some(self.scopes.next_key())
+        } else {
+            outer.and_then(|outer| self.scopes[outer].root)
+        };
+        self.scopes.push(Scope { local, outer, root })
+    }
+
     /// The slots that hold references at a site.
     pub fn root_slots(&self, site: SiteId) -> impl Iterator<Item = SlotId> {
         let nearest = |scope: Option<ScopeId>| self.scopes[scope?].root;
         std::iter::successors(nearest(self.sites[site].scope), move |&link| nearest(self.scopes[link].outer))
             .filter_map(|link| match self.scopes[link].local {
-                Local::Slot(slot) => Some(slot),
-                Local::Reg(_) => None,
+                Local::Slot(slot) if self.slots[slot].scalar == Some(Type::Ref) => Some(slot),
+                _ => None,
             })
     }
 }

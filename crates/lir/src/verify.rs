@@ -23,6 +23,11 @@ pub fn verify(program: &Program) -> Result<(), String> {
     Ok(())
 }
 
+/// Whether a register can be loaded from, or stored to, memory of a type.
+fn holds(register: Type, memory: Type) -> bool {
+    register.scalar().widened() == memory.widened()
+}
+
 struct Verifier<'a> {
     program: &'a Program,
     id: FunctionId,
@@ -41,9 +46,14 @@ impl Verifier<'_> {
             Op::Unary { from, .. } => gives(self.ty(*from)),
             Op::Binary { op, left, right, .. } => {
                 let ty = self.ty(*left);
-                gives(ty) && self.ty(*right) == ty && ty != Type::Ref && op.is_float() == ty.is_float()
+                gives(ty)
+                    && self.ty(*right) == ty
+                    && ty != Type::Ref
+                    && op.is_float() == ty.scalar().is_float()
             }
-            Op::Compare { test, .. } => self.test(test) && (gives(Type::I32) || gives(Type::I64)),
+            Op::Compare { test, .. } => {
+                self.test(test) && result.is_some_and(|ty| matches!(ty.scalar(), Type::I32 | Type::I64))
+            }
             Op::AddressOf { address, .. } => {
                 self.address(address)
                     && match address.base {
@@ -55,8 +65,8 @@ impl Verifier<'_> {
             Op::CodeOf { .. } | Op::FrameOf { .. } | Op::MarkStack { .. } => gives(Type::Ptr),
             Op::Reserve { bytes, .. } => gives(Type::Ptr) && self.ty(*bytes) == Type::I64,
             Op::Release { mark } => self.function.registers[*mark] == Type::Ptr,
-            Op::Load { ty, address, .. } => self.address(address) && gives(ty.widened()),
-            Op::Store { ty, address, from } => self.address(address) && self.ty(*from) == ty.widened(),
+            Op::Load { ty, address, .. } => self.address(address) && result.is_some_and(|to| holds(to, *ty)),
+            Op::Store { ty, address, from } => self.address(address) && holds(self.ty(*from), *ty),
             Op::Copy { to, from, .. } => self.address(to) && self.address(from),
             Op::Begin { local: Local::Slot(slot), .. } => self.address(&Base::Slot(*slot).into()),
             Op::Check(check) => {
@@ -86,6 +96,14 @@ impl Verifier<'_> {
                     }
             }
             Op::Primitive { arguments, .. } => arguments.len() <= Primitive::MAX_ARGUMENTS,
+            Op::Phi { incoming, .. } => incoming.iter().all(|&(_, value)| gives(self.ty(value))),
+            Op::Select { test, then, otherwise, .. } => {
+                self.test(test) && gives(self.ty(*then)) && gives(self.ty(*otherwise))
+            }
+            Op::Splat { from, .. } => {
+                matches!(result, Some(Type::Vector(lane)) if lane.scalar().widened() == self.ty(*from))
+            }
+            Op::Lane { from, .. } => gives(self.function.registers[*from].scalar()),
             Op::Begin { .. } | Op::Statement => true,
         }
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use uplevel_hir::{self as hir, ExprId, LabelId, Mode, RoutineId, TypeId};
 use uplevel_lir::{
     Address, BinaryOp, Block, BlockId, Comparison, Exit, Function, FunctionId, Instruction, Local, Op,
-    Operand, Reg, Scope, ScopeId, Site, SiteId, Slot, SlotId, Test, Type, UnaryOp,
+    Operand, Reg, ScopeId, Site, SiteId, Slot, SlotId, Test, Type, UnaryOp,
 };
 use uplevel_source::Span;
 use uplevel_storage::Plan;
@@ -100,7 +100,8 @@ impl<'m, 'a> Builder<'m, 'a> {
     }
 
     fn site(&mut self) -> SiteId {
-        let site = Site { span: self.span, scope: self.scope, function: self.id };
+        let site =
+            Site { span: self.span, scope: self.scope, function: self.id, caller: None, repeats: None };
         let sites = &mut self.module.out.program.sites;
         match sites.last() {
             Some((id, last)) if *last == site => id,
@@ -162,14 +163,7 @@ impl<'m, 'a> Builder<'m, 'a> {
     }
 
     pub(crate) fn bring_into_scope(&mut self, local: Local) {
-        let program = &mut self.module.out.program;
-        let is_root = matches!(local, Local::Slot(slot) if program.slots[slot].scalar == Some(Type::Ref));
-        let root = if is_root {
-            Some(program.scopes.next_key())
-        } else {
-            self.scope.and_then(|s| program.scopes[s].root)
-        };
-        self.scope = Some(program.scopes.push(Scope { local, outer: self.scope, root }));
+        self.scope = Some(self.module.out.program.add_scope(local, self.scope));
     }
 
     /// A slot for an intermediate value, not yet in scope.

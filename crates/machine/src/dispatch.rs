@@ -104,10 +104,9 @@ fn simplified(instruction: Instruction) -> Instruction {
         Branch { comparison, unless, ty, left, right, target } if !ty.is_float() => {
             use Comparison::{Above, AboveOrEqual, Greater, GreaterOrEqual};
             let (comparison, left, right) = match if unless { comparison.opposite() } else { comparison } {
-                Greater => (Comparison::Less, right, left),
-                GreaterOrEqual => (Comparison::LessOrEqual, right, left),
-                Above => (Comparison::Below, right, left),
-                AboveOrEqual => (Comparison::BelowOrEqual, right, left),
+                upward @ (Greater | GreaterOrEqual | Above | AboveOrEqual) => {
+                    (upward.mirrored(), right, left)
+                }
                 other => (other, left, right),
             };
             Branch { comparison, unless: false, ty: Type::I64, left, right, target }

@@ -169,7 +169,7 @@ impl Control<'_> {
 
     #[inline(always)]
     fn require_stack(&self, bytes: u64) -> Result<(), Fault> {
-        if bytes <= self.stack_room { Ok(()) } else { Err(Fault::StackExhausted) }
+        if bytes <= self.stack_room { Ok(()) } else { Err(Fault::of(Violation::Stack)) }
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Compiles each function, lays the code end to end and resolves the references between the pieces.
 
+use std::cell::LazyCell;
+
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
@@ -12,6 +14,7 @@ use uplevel_lir::{ConstantId, FunctionId, Program, SiteId};
 
 use crate::frames::SlotPlaces;
 use crate::image::{GATE_BYTES, GATE_JUMP, Image, StackMap};
+use crate::roots::Collecting;
 use crate::translate::{Symbol, translate};
 
 /// Four bytes of the text that must hold the distance to a symbol.
@@ -37,14 +40,28 @@ pub fn compile(program: &Program) -> Image<'_> {
         stack_maps: Vec::new(),
     };
 
-    let isa = host_isa();
+    let collecting = Collecting::new(program);
+    let [careful, quick] = [false, true].map(|quick| LazyCell::new(move || host_isa(quick)));
     let (mut context, mut builder_context) = (Context::new(), FunctionBuilderContext::new());
     let mut starts: PrimaryMap<FunctionId, usize> = PrimaryMap::new();
     let mut references = Vec::new();
-    for id in program.functions.keys() {
+    for (id, function) in &program.functions {
+        if function.blocks.is_empty() {
+            starts.push(0);
+            continue;
+        }
+        let isa = if function.runs_once { &*quick } else { &*careful };
         context.clear();
-        translate(program, &image.slots, id, &mut context.func, &mut builder_context, isa.frontend_config());
-        if let Err(error) = context.compile(&*isa, &mut ControlPlane::default()) {
+        translate(
+            program,
+            &image.slots,
+            &collecting,
+            id,
+            &mut context.func,
+            &mut builder_context,
+            isa.frontend_config(),
+        );
+        if let Err(error) = context.compile(&**isa, &mut ControlPlane::default()) {
             panic!("cannot compile `{}`: {:?}", program.functions[id].name, error.inner);
         }
         starts.push(add_function(&mut image, id, &context, &mut references));
@@ -64,11 +81,13 @@ pub fn compile(program: &Program) -> Image<'_> {
     image
 }
 
-fn host_isa() -> OwnedTargetIsa {
+/// With `quick` it compiles more than twice as fast, into slower code.
+fn host_isa(quick: bool) -> OwnedTargetIsa {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     for (name, value) in [
-        ("opt_level", "speed"),
+        ("opt_level", if quick { "none" } else { "speed" }),
+        ("regalloc_algorithm", if quick { "single_pass" } else { "backtracking" }),
         ("enable_verifier", verify),
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),

@@ -23,19 +23,21 @@ impl SlotPlaces {
     /// Slots of a frame are stacked as their scopes are, so those that never live together share their room.
     pub(crate) fn new(program: &Program) -> SlotPlaces {
         let room = |slot: SlotId| program.slots[slot].bytes.next_multiple_of(8);
+        // As the System V ABI has it for arrays.
+        let align = |slot: SlotId| if program.slots[slot].bytes >= 16 { 16 } else { 8 };
         let mut offsets: SecondaryMap<SlotId, u64> = SecondaryMap::new();
         let mut tops: SecondaryMap<ScopeId, u64> = SecondaryMap::new();
         // A slot can stand on several chains, and must lie above all that it is ever nested in.
+        let mut is_stacked: SecondaryMap<SlotId, bool> = SecondaryMap::new();
         let mut moved = true;
         while std::mem::take(&mut moved) {
             for (id, scope) in &program.scopes {
                 tops[id] = scope.outer.map_or(0, |outer| tops[outer]);
                 if let Local::Slot(slot) = scope.local
-                    && let Some(owner) = program.slots[slot].owner
+                    && program.slots[slot].owner.is_some()
                 {
-                    // A captured link is on no chain, and has the first word.
-                    let has_link_slot = matches!(program.functions[owner].environment, Some(Local::Slot(_)));
-                    let lowest = tops[id].max(if has_link_slot { 8 } else { 0 });
+                    let lowest = tops[id].next_multiple_of(align(slot));
+                    is_stacked[slot] = true;
                     moved |= offsets[slot] < lowest;
                     offsets[slot] = offsets[slot].max(lowest);
                     tops[id] = offsets[slot] + room(slot);
@@ -45,14 +47,14 @@ impl SlotPlaces {
 
         let mut area_bytes: SecondaryMap<FunctionId, u64> = SecondaryMap::new();
         let mut static_bytes = WORKSPACE_OFFSET + WORKSPACE_BYTES;
-        for (id, slot) in &program.slots {
-            match slot.owner {
-                Some(owner) => area_bytes[owner] = area_bytes[owner].max(offsets[id] + room(id)),
-                None => {
-                    offsets[id] = static_bytes;
-                    static_bytes += room(id);
-                }
+        // The slots that are on no chain, such as a captured link, go above the rest.
+        let (stacked, others): (Vec<_>, Vec<_>) = program.slots.iter().partition(|&(id, _)| is_stacked[id]);
+        for (id, slot) in stacked.into_iter().chain(others) {
+            let end = slot.owner.map_or(&mut static_bytes, |owner| &mut area_bytes[owner]);
+            if !is_stacked[id] {
+                offsets[id] = end.next_multiple_of(align(id));
             }
+            *end = (*end).max(offsets[id] + room(id));
         }
         let second_stack = static_bytes.next_multiple_of(16);
         if program.functions.values().any(Function::reserves_stack) {

@@ -1,4 +1,4 @@
-//! The native engine: the IR to machine code by Cranelift, and running that code. Knows nothing of the tree.
+//! The native engine: optimised IR to machine code by Cranelift, and running that code. Knows nothing of the tree.
 //!
 //! It supports x86-64 Linux; elsewhere the crate is empty.
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
@@ -8,6 +8,7 @@ mod frames;
 mod image;
 #[expect(unsafe_code)]
 mod memory;
+mod roots;
 #[expect(unsafe_code)]
 mod session;
 #[expect(unsafe_code)]

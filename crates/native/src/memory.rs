@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::{ptr, slice};
 
 use memmap2::{MmapMut, MmapOptions};
-use uplevel_lir::SiteId;
-use uplevel_runtime::{Address, Engine, Fault, Memory};
+use uplevel_lir::{SiteId, SlotId};
+use uplevel_runtime::{Address, Engine, Fault, Memory, STACK_BYTES};
 
 use crate::Image;
 
@@ -69,7 +69,34 @@ impl<'a> NativeEngine<'a> {
 
     /// Where each activation stands, the newest first. One that is still in its prologue is left out.
     pub(crate) fn sites(&self) -> impl Iterator<Item = SiteId> {
-        std::iter::successors(self.top, |&frame| self.caller(frame)).filter_map(|frame| self.site_of(frame))
+        let sites = &self.image.program.sites;
+        let with_callers = |site: Option<SiteId>| std::iter::successors(site, |&site| sites[site].caller);
+        let frames = std::iter::successors(self.top, |&frame| self.caller(frame));
+        let inlined =
+            frames.flat_map(move |frame| with_callers(self.site_of(frame)).map(move |site| (frame, site)));
+        inlined.flat_map(move |(frame, site)| {
+            let counted = sites[site].repeats.map(|(call, counter)| (call, self.count(frame, counter)));
+            let repeated = counted
+                .into_iter()
+                .flat_map(move |(call, times)| (0..times).flat_map(move |_| with_callers(Some(call))));
+            repeated.chain(counted.is_none().then_some(site))
+        })
+    }
+
+    /// A stray store may have spoilt the frame, so the count is read with care.
+    fn count(&self, frame: Frame, counter: SlotId) -> u64 {
+        let address = self.slot_address(frame, counter);
+        let is_on_stack = (self.stack.start..self.stack.end - 8).contains(&address);
+        if is_on_stack { self.word(address).map_or(0, |count| count.min(STACK_BYTES)) } else { 0 }
+    }
+
+    fn slot_address(&self, frame: Frame, slot: SlotId) -> Address {
+        let image = self.image;
+        let area = match image.program.slots[slot].owner {
+            Some(owner) => frame.pointer.wrapping_add_signed(image.area_offsets[owner]),
+            None => self.base + image.data_offset() as u64,
+        };
+        area.wrapping_add(image.slots.offsets[slot])
     }
 
     /// Takes less address space where the process may not have so much.
@@ -145,22 +172,17 @@ impl Engine for NativeEngine<'_> {
         mut update: impl FnMut(&mut Self, Address) -> Result<Address, Fault>,
     ) -> Result<(), Fault> {
         let image = self.image;
-        let data = self.base + image.data_offset() as u64;
         let mut next = self.top;
         while let Some(frame) = next {
-            let temporaries = self.offset_of(frame.resumes_at).map_or(&[][..], |at| image.references_at(at));
-            let temporaries =
-                temporaries.iter().map(|&offset| frame.pointer.wrapping_add_signed(i64::from(offset)));
-            let slots =
-                self.site_of(frame).into_iter().flat_map(|site| image.program.root_slots(site)).map(|slot| {
-                    let owner = image.program.slots[slot].owner;
-                    let area = owner
-                        .map_or(data, |owner| frame.pointer.wrapping_add_signed(image.area_offsets[owner]));
-                    area + image.slots.offsets[slot]
-                });
-            for root in temporaries.chain(slots) {
-                let moved = update(self, self.word(root)?)?;
-                self.set_word(root, moved)?;
+            let mut update_at = |engine: &mut Self, root: Address| {
+                let moved = update(engine, engine.word(root)?)?;
+                engine.set_word(root, moved)
+            };
+            for &offset in self.offset_of(frame.resumes_at).map_or(&[][..], |at| image.references_at(at)) {
+                update_at(self, frame.pointer.wrapping_add_signed(i64::from(offset)))?;
+            }
+            for slot in self.site_of(frame).into_iter().flat_map(|site| image.program.root_slots(site)) {
+                update_at(self, self.slot_address(frame, slot))?;
             }
             next = self.caller(frame);
         }

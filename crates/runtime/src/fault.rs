@@ -25,7 +25,6 @@ pub enum Fault {
         high: i64,
     },
     WildAddress(Address),
-    StackExhausted,
     /// With `halved`, a copying collector keeps half of the heap empty.
     HeapExhausted {
         wanted: u64,
@@ -42,6 +41,10 @@ pub enum Fault {
 impl Fault {
     pub fn of(violation: Violation) -> Fault {
         Fault::Check { violation, value: 0, low: 0, high: 0 }
+    }
+
+    pub fn is_exhausted_stack(&self) -> bool {
+        matches!(self, Fault::Check { violation: Violation::Stack, .. })
     }
 
     /// What a load or store at `address` runs into.
@@ -79,10 +82,10 @@ impl Fault {
                 Violation::Index => write!(f, "index {value} is outside the array's bounds {low}..{high}"),
                 Violation::Range => write!(f, "the value {value} is outside the range {low}..{high}"),
                 Violation::Overflow => write!(f, "overflow: the result {value} is outside {low}..{high}"),
+                Violation::Stack => write!(f, "the stack is exhausted"),
                 Violation::NotFinite => write!(f, "the result is not a real number that can be held"),
             },
             Fault::WildAddress(address) => write!(f, "the program may not use the address {address:#x}"),
-            Fault::StackExhausted => write!(f, "the stack is exhausted"),
             Fault::HeapExhausted { wanted, in_use, halved } => {
                 let half = if *halved { " (the collector keeps half of it empty)" } else { "" };
                 write!(

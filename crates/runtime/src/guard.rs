@@ -20,7 +20,7 @@ impl Guard {
     #[cold]
     pub(crate) fn catch(&mut self, stop: Stop, memory: &mut impl Memory) -> Outcome {
         match stop {
-            Stop::Fault(fault) if self.open > 0 && fault != Fault::StackExhausted => {
+            Stop::Fault(fault) if self.open > 0 && !fault.is_exhausted_stack() => {
                 self.caught = Some(fault);
                 memory.set_word(self.unwinding_word, self.unwinding_value)?;
                 Ok(0)
@@ -51,7 +51,7 @@ pub(crate) fn failed_check<E: Engine>(
 }
 
 pub(crate) fn exhausted_stack<E: Engine>(_: &mut Context<E>, _: &Arguments) -> Outcome {
-    Err(Fault::StackExhausted.into())
+    Err(Fault::of(Violation::Stack).into())
 }
 
 pub(crate) fn stale_jump<E: Engine>(_: &mut Context<E>, _: &Arguments) -> Outcome {

@@ -2,7 +2,7 @@
 
 use uplevel_lir::Primitive;
 
-use crate::library::{c, common, tiger, triangle};
+use crate::library::{c, common, pascal, tiger, triangle};
 use crate::{Arguments, Context, Engine, Outcome};
 
 pub(crate) type Routine<E> = fn(&mut Context<E>, &Arguments) -> Outcome;
@@ -32,16 +32,30 @@ macro_rules! libraries {
     };
 }
 
-libraries!(common, triangle, tiger, c);
+libraries!(common, triangle, tiger, c, pascal);
 
 /// A primitive's number is its library's and then, in so many bits, its position there.
 const POSITION_BITS: u32 = 12;
+
+/// The primitives that allocate collected objects.
+const COLLECTING: [&str; 6] = [
+    "heap.new_record",
+    "heap.new_sequence",
+    "tiger.getline",
+    "tiger.concat",
+    "tiger.substring",
+    "tiger.max_free",
+];
 
 /// Names come from the compiler and never from a program, so an unknown one is our bug.
 pub fn primitive(name: &str) -> Primitive {
     let found = NAMES.iter().zip(0..).find_map(|(names, library): (_, u16)| {
         let position = names.iter().position(|&known| known == name)?;
-        Some(Primitive { number: library << POSITION_BITS | position as u16, name: names[position] })
+        Some(Primitive {
+            number: library << POSITION_BITS | position as u16,
+            name: names[position],
+            collects: COLLECTING.contains(&name),
+        })
     });
     found.unwrap_or_else(|| panic!("the runtime has no primitive `{name}`"))
 }

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use uplevel_driver::{Checks, Choices, Engine, Form, Language, Links, Moment, Organisation, Settings};
+use uplevel_driver::{
+    Checks, Choices, Effort, Engine, Form, Language, Links, Moment, Organisation, Settings,
+};
 
 /// Runs Triangle, Tiger, Pascal and C programs under a storage organisation that you choose, see and measure.
 #[derive(Parser)]
@@ -62,8 +64,8 @@ pub(crate) enum Command {
     Build {
         #[command(flatten)]
         program: ProgramArguments,
-        /// The typed tree, the low-level IR, or the model machine's code
-        #[arg(long, value_parser = one_of(&[("hir", Form::Hir), ("lir", Form::Lir), ("machine", Form::Machine)]))]
+        /// The typed tree, the low-level IR, that IR after each pass of the optimiser, or the model machine's code
+        #[arg(long, value_parser = one_of(&[("hir", Form::Hir), ("lir", Form::Lir), ("passes", Form::Passes), ("machine", Form::Machine)]))]
         emit: Form,
         /// Write to this file
         #[arg(short, long, value_name = "PATH")]
@@ -100,6 +102,9 @@ pub(crate) struct ProgramArguments {
     /// Leave out the checks of indexes, nil and divisors
     #[arg(long)]
     unchecked: bool,
+    /// Compile native code without inlining or work on loops
+    #[arg(long)]
+    unoptimised: bool,
 
     /// A preset [default: that of the language's book]
     #[arg(long, help_heading = "Organisation", value_parser = preset())]
@@ -132,6 +137,7 @@ impl ProgramArguments {
             links: self.links,
             argument_registers: self.arg_regs,
             checks: if self.unchecked { Checks::Off } else { Checks::On },
+            effort: if self.unoptimised { Effort::Least } else { Effort::Full },
             settings: Settings { heap_bytes: self.heap_size, gc_stress: self.gc_stress },
         }
     }

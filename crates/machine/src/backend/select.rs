@@ -78,6 +78,9 @@ impl Emitter<'_, '_> {
                 self.define(to, |to| Instruction::Reserve { to, bytes });
             }
             Op::Release { mark } => self.read_into(Operand::Reg(mark), Register::TOP),
+            Op::Phi { .. } | Op::Select { .. } | Op::Splat { .. } | Op::Lane { .. } => {
+                unreachable!("the machine takes code that is not optimised")
+            }
             Op::Check(check) => self.check(check),
             Op::New { to, shape } => {
                 let shape = Operand::Constant(Type::I32, u64::from(shape.as_u32()));

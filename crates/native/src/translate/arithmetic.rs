@@ -13,7 +13,7 @@ impl Translator<'_> {
         let signed = op == UnaryOp::Convert;
         let ins = self.builder.ins();
         match op {
-            UnaryOp::Negate if from.is_float() => ins.fneg(value),
+            UnaryOp::Negate if from.scalar().is_float() => ins.fneg(value),
             UnaryOp::Negate => ins.ineg(value),
             UnaryOp::Complement => ins.bnot(value),
             UnaryOp::Absolute => ins.fabs(value),
@@ -98,10 +98,29 @@ impl Translator<'_> {
             Comparison::Above => (IntCC::UnsignedGreaterThan, FloatCC::GreaterThan),
             Comparison::AboveOrEqual => (IntCC::UnsignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
         };
-        if self.function.type_of(test.left).is_float() {
+        if self.function.type_of(test.left).scalar().is_float() {
             self.builder.ins().fcmp(of_floats, left, right)
         } else {
             self.builder.ins().icmp(of_integers, left, right)
+        }
+    }
+
+    /// A test of vectors gives all ones in each lane where it holds.
+    pub(super) fn compare(&mut self, to: Type, test: &Test) -> Value {
+        let holds = self.test(test);
+        if let Type::Vector(_) = to {
+            self.builder.ins().ineg(holds)
+        } else {
+            self.builder.ins().uextend(clif_type(to), holds)
+        }
+    }
+
+    pub(super) fn select(&mut self, to: Type, test: &Test, then: Operand, otherwise: Operand) -> Value {
+        let (holds, then, otherwise) = (self.test(test), self.operand(then), self.operand(otherwise));
+        if let Type::Vector(_) = to {
+            self.builder.ins().bitselect(holds, then, otherwise)
+        } else {
+            self.builder.ins().select(holds, then, otherwise)
         }
     }
 

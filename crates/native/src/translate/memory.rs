@@ -72,7 +72,7 @@ impl Translator<'_> {
     }
 
     /// A value and a displacement from it.
-    fn address(&mut self, address: &Address) -> (Value, i32) {
+    pub(super) fn address(&mut self, address: &Address) -> (Value, i32) {
         let offsets = &self.slots.offsets;
         let (mut base, start) = match address.base {
             Base::Slot(slot) if self.program.slots[slot].owner.is_none() => {
@@ -118,7 +118,7 @@ impl Translator<'_> {
     }
 
     /// No load from an object may be marked as free to move, or it could sink past a collection.
-    fn flags(&mut self, address: &Address) -> MemFlagsData {
+    pub(super) fn flags(&mut self, address: &Address) -> MemFlagsData {
         match address.base {
             Base::Pointer(reg) if self.function.registers[reg] == Type::Ref => {
                 self.in_region(Region::Objects, MemFlagsData::new())
@@ -130,7 +130,6 @@ impl Translator<'_> {
 
     pub(super) fn load(&mut self, ty: Type, address: &Address) -> Value {
         let ((base, offset), flags) = (self.address(address), self.flags(address));
-        self.has_followed_pointer |= matches!(address.base, Base::Pointer(_));
         let value = self.builder.ins().load(clif_type(ty), flags, base, offset);
         self.widen(ty, value)
     }

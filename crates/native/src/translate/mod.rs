@@ -3,20 +3,25 @@
 mod arithmetic;
 mod call;
 mod memory;
+mod vector;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    self as clif, InstBuilder, SourceLoc, StackSlotData, StackSlotKind, UserExternalName, Value, types,
+    self as clif, BlockArg, InstBuilder, SourceLoc, StackSlotData, StackSlotKind, UserExternalName, Value,
+    types,
 };
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
+use rustc_hash::FxHashSet;
 use uplevel_lir::{
-    BlockId, Case, ConstantId, Exit, Frame, Function, FunctionId, Local, Op, Operand, Program, Reg, Type,
+    Base, BlockId, Case, ConstantId, Exit, Frame, Function, FunctionId, Local, Op, Operand, Program, Reg,
+    SiteId, Type,
 };
 use uplevel_runtime::STACK_BYTES;
 
 use crate::frames::{RESERVED_OFFSET, STACK_LIMIT_OFFSET, SlotPlaces};
+use crate::roots::Collecting;
 
 /// Something in the image that code refers to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -56,21 +61,22 @@ struct Translator<'a> {
     function: &'a Function,
     builder: FunctionBuilder<'a>,
     blocks: PrimaryMap<BlockId, clif::Block>,
-    /// Only registers that live across blocks are Cranelift variables, which cost memory for every block.
-    variables: SecondaryMap<Reg, Option<Variable>>,
+    /// The registers that need a place in the stack maps.
+    roots: FxHashSet<Reg>,
     values: SecondaryMap<Reg, Option<Value>>,
     area: Option<clif::StackSlot>,
     /// Where the caller wants an aggregate result.
     result_address: Option<Value>,
-    /// A load that may fault must not be merged into an instruction of the next statement, whose line it
-    /// would then be reported on.
-    has_followed_pointer: bool,
+    /// The place in the source of each load that may fault and that nothing has used yet.
+    risky_loads: SecondaryMap<Reg, Option<SiteId>>,
+    site: Option<SiteId>,
     imports: call::Imports,
 }
 
 pub(crate) fn translate(
     program: &Program,
     slots: &SlotPlaces,
+    collecting: &Collecting,
     id: FunctionId,
     target: &mut clif::Function,
     context: &mut FunctionBuilderContext,
@@ -87,11 +93,12 @@ pub(crate) fn translate(
         function,
         builder,
         blocks,
-        variables: SecondaryMap::new(),
+        roots: collecting.roots(function),
         values: SecondaryMap::new(),
         area: None,
         result_address: None,
-        has_followed_pointer: false,
+        risky_loads: SecondaryMap::new(),
+        site: None,
         imports: call::Imports::default(),
     };
     translator.body(slots.area_bytes[id]);
@@ -107,6 +114,7 @@ fn clif_type(ty: Type) -> clif::Type {
         Type::I64 | Type::Ptr | Type::Ref => types::I64,
         Type::F32 => types::F32,
         Type::F64 => types::F64,
+        Type::Vector(lane) => clif_type(lane.scalar()).by(lane.count() as u32).expect("a vector of 16 bytes"),
     }
 }
 
@@ -122,49 +130,38 @@ impl Translator<'_> {
         }
         if area_bytes > 0 || function.ops().any(|op| matches!(op, Op::FrameOf { frame: Frame::Own, .. })) {
             // Made first, which is how the image finds it. Never empty, since its address names the frame.
-            let area = StackSlotData::new(StackSlotKind::ExplicitSlot, area_bytes.max(8) as u32, 3);
+            let area = StackSlotData::new(StackSlotKind::ExplicitSlot, area_bytes.max(8) as u32, 4);
             self.area = Some(self.builder.create_sized_stack_slot(area));
         }
-        self.declare_variables();
         if !function.is_leaf() {
             self.check_stack();
         }
         self.receive_arguments(entry);
 
         for (id, block) in &function.blocks {
+            for instruction in &block.body {
+                let Op::Phi { to, .. } = instruction.op else { break };
+                let value =
+                    self.builder.append_block_param(self.blocks[id], clif_type(function.registers[to]));
+                self.define(to, value);
+            }
+        }
+        for (id, block) in &function.blocks {
             if self.blocks[id] != entry {
                 self.builder.switch_to_block(self.blocks[id]);
             }
             for instruction in &block.body {
-                self.builder.set_srcloc(SourceLoc::new(instruction.site.as_u32()));
+                self.attribute_to(instruction.site);
                 self.op(&instruction.op);
             }
-            self.builder.set_srcloc(SourceLoc::new(block.exit.site.as_u32()));
-            self.exit(&block.exit.op);
+            self.attribute_to(block.exit.site);
+            self.exit(id, &block.exit.op);
         }
     }
 
-    fn declare_variables(&mut self) {
-        let function = self.function;
-        let mut defined_in: SecondaryMap<Reg, Option<BlockId>> = SecondaryMap::new();
-        for (id, block) in &function.blocks {
-            let mut read = |reg: Reg, defined_in: &SecondaryMap<Reg, Option<BlockId>>| {
-                if defined_in[reg] != Some(id) && self.variables[reg].is_none() {
-                    let variable = self.builder.declare_var(clif_type(function.registers[reg]));
-                    if function.registers[reg] == Type::Ref {
-                        self.builder.declare_var_needs_stack_map(variable);
-                    }
-                    self.variables[reg] = Some(variable);
-                }
-            };
-            for instruction in &block.body {
-                instruction.op.for_each_use(|reg| read(reg, &defined_in));
-                if let Some(reg) = instruction.op.defined() {
-                    defined_in[reg] = Some(id);
-                }
-            }
-            block.exit.op.for_each_use(|reg| read(reg, &defined_in));
-        }
+    fn attribute_to(&mut self, site: SiteId) {
+        self.site = Some(site);
+        self.builder.set_srcloc(SourceLoc::new(site.as_u32()));
     }
 
     /// The frame is already made by now, and leaves are not checked; the stack has a margin for both.
@@ -180,9 +177,14 @@ impl Translator<'_> {
             Op::Move { from, .. } => self.operand(*from),
             Op::Unary { op, to, from } => self.unary(*op, self.function.registers[*to], *from),
             Op::Binary { op, left, right, .. } => self.binary(*op, *left, *right),
-            Op::Compare { to, test } => {
-                let holds = self.test(test);
-                self.builder.ins().uextend(clif_type(self.function.registers[*to]), holds)
+            Op::Compare { to, test } => self.compare(self.function.registers[*to], test),
+            Op::Select { to, test, then, otherwise } => {
+                self.select(self.function.registers[*to], test, *then, *otherwise)
+            }
+            Op::Splat { to, from } => self.splat(self.function.registers[*to], *from),
+            Op::Lane { from, lane, .. } => {
+                let vector = self.register(*from);
+                self.builder.ins().extractlane(vector, *lane)
             }
             Op::AddressOf { address, .. } => self.address_value(address),
             Op::CodeOf { function, .. } => {
@@ -192,7 +194,13 @@ impl Translator<'_> {
             // The globals have fixed addresses, so nothing is reached through the main program's frame.
             Op::FrameOf { frame: Frame::Main, .. } => self.integer(0),
             Op::FrameOf { frame: Frame::Own, .. } => self.area_address(0),
-            Op::Load { ty, address, .. } => self.load(*ty, address),
+            Op::Load { to, ty, address } => {
+                self.risky_loads[*to] = self.site.filter(|_| matches!(address.base, Base::Pointer(_)));
+                match self.function.registers[*to] {
+                    Type::Vector(lane) => self.load_vector(lane, *ty, address),
+                    _ => self.load(*ty, address),
+                }
+            }
             Op::MarkStack { .. } => self.load_static(RESERVED_OFFSET),
             Op::Reserve { bytes, .. } => self.reserve(*bytes),
             Op::Release { mark } => {
@@ -200,11 +208,13 @@ impl Translator<'_> {
                 return self.store_static(RESERVED_OFFSET, mark);
             }
             Op::New { shape, .. } => self.new_record(*shape),
-            Op::Begin { local: Local::Reg(reg), .. } => self.zero(self.function.registers[*reg]),
             Op::Begin { local: Local::Slot(slot), cleared: true } => return self.clear(*slot),
             Op::Store { ty, address, from } => {
                 let value = self.operand(*from);
-                return self.store(*ty, address, value);
+                return match self.function.type_of(*from) {
+                    Type::Vector(lane) => self.store_vector(lane, *ty, address, value),
+                    _ => self.store(*ty, address, value),
+                };
             }
             Op::Copy { to, from, bytes } => {
                 let (to, from) = (self.address_value(to), self.address_value(from));
@@ -215,45 +225,67 @@ impl Translator<'_> {
             Op::Primitive { primitive, arguments, result } => {
                 return self.primitive(*primitive, arguments, *result);
             }
-            Op::Statement if std::mem::take(&mut self.has_followed_pointer) => {
-                self.builder.ins().sequence_point();
-                return;
-            }
-            Op::Begin { .. } | Op::Statement => return,
+            Op::Begin { .. } | Op::Statement | Op::Phi { .. } => return,
         };
         self.define(op.defined().expect("these instructions define a register"), value);
     }
 
-    fn exit(&mut self, exit: &Exit) {
-        match exit {
-            Exit::Jump(target) => _ = self.builder.ins().jump(self.blocks[*target], &[]),
-            Exit::Branch { test, then, otherwise } => {
-                let holds = self.test(test);
-                self.builder.ins().brif(holds, self.blocks[*then], &[], self.blocks[*otherwise], &[]);
+    /// What the phis of `to` get when control comes from `from`.
+    fn arguments(&mut self, from: BlockId, to: BlockId) -> Vec<BlockArg> {
+        let phis = self.function.blocks[to].body.iter().map_while(|instruction| match &instruction.op {
+            Op::Phi { incoming, .. } => incoming.iter().find(|&&(source, _)| source == from),
+            _ => None,
+        });
+        phis.map(|&(_, value)| self.operand(value).into()).collect()
+    }
+
+    fn exit(&mut self, from: BlockId, exit: &Exit) {
+        match *exit {
+            Exit::Jump(target) => {
+                let arguments = self.arguments(from, target);
+                self.builder.ins().jump(self.blocks[target], &arguments);
             }
-            Exit::Switch { value, cases, otherwise } => self.switch(*value, cases, *otherwise),
-            Exit::Return(result) => self.give_result(*result),
+            Exit::Branch { ref test, then, otherwise } => {
+                let (holds, first, second) =
+                    (self.test(test), self.arguments(from, then), self.arguments(from, otherwise));
+                self.builder.ins().brif(holds, self.blocks[then], &first, self.blocks[otherwise], &second);
+            }
+            Exit::Switch { value, ref cases, otherwise } => self.switch(from, value, cases, otherwise),
+            Exit::Return(result) => self.give_result(result),
         }
     }
 
-    fn switch(&mut self, operand: Operand, cases: &[Case], otherwise: BlockId) {
+    fn switch(&mut self, from: BlockId, operand: Operand, cases: &[Case], otherwise: BlockId) {
+        // A jump table passes no arguments, so a target with phis is reached by way of a block of its own.
+        let mut ways: Vec<(BlockId, clif::Block)> = Vec::new();
+        let mut way_to = |translator: &mut Self, target: BlockId| {
+            if translator.builder.block_params(translator.blocks[target]).is_empty() {
+                return translator.blocks[target];
+            }
+            let known = ways.iter().find(|&&(known, _)| known == target).copied();
+            known.unwrap_or_else(|| *ways.push_mut((target, translator.builder.create_block()))).1
+        };
         let ty = self.function.type_of(operand);
         let value = self.operand(operand);
         let mut table = Switch::new();
         for Case { values, target } in cases {
+            let way = way_to(self, *target);
             if values.end().saturating_sub(*values.start()) < WIDEST_TABLED_CASE {
                 let mask = u64::MAX >> (64 - 8 * ty.bytes());
-                values
-                    .clone()
-                    .for_each(|case| table.set_entry(u128::from(case as u64 & mask), self.blocks[*target]));
+                values.clone().for_each(|case| table.set_entry(u128::from(case as u64 & mask), way));
             } else {
                 let (holds, next) =
                     (self.between(value, ty, *values.start(), *values.end()), self.builder.create_block());
-                self.builder.ins().brif(holds, self.blocks[*target], &[], next, &[]);
+                self.builder.ins().brif(holds, way, &[], next, &[]);
                 self.builder.switch_to_block(next);
             }
         }
-        table.emit(&mut self.builder, value, self.blocks[otherwise]);
+        let otherwise = way_to(self, otherwise);
+        table.emit(&mut self.builder, value, otherwise);
+        for (target, way) in ways {
+            self.builder.switch_to_block(way);
+            self.exit(from, &Exit::Jump(target));
+        }
     }
 
     /// Goes on if `condition` holds; else runs `cold`, out of line, which must end its block.
@@ -290,20 +322,22 @@ impl Translator<'_> {
     }
 
     fn define(&mut self, reg: Reg, value: Value) {
-        if let Some(variable) = self.variables[reg] {
-            return self.builder.def_var(variable, value);
-        }
-        if self.function.registers[reg] == Type::Ref {
+        if self.roots.contains(&reg) {
             self.builder.declare_value_needs_stack_map(value);
         }
         self.values[reg] = Some(value);
     }
 
+    /// Cranelift merges a load into the instruction that uses it. If that is of another statement, a fault of
+    /// the load would be reported on the wrong line, so a barrier goes between them.
     fn register(&mut self, reg: Reg) -> Value {
-        match self.variables[reg] {
-            Some(variable) => self.builder.use_var(variable),
-            None => self.values[reg].expect("it is defined earlier in this block"),
+        if let (Some(load), Some(user)) = (self.risky_loads.get(reg).copied().flatten(), self.site) {
+            self.risky_loads[reg] = None;
+            if !self.program.sites[user].span.contains(self.program.sites[load].span) {
+                self.builder.ins().sequence_point();
+            }
         }
+        self.values[reg].expect("blocks are in an order in which definitions come before uses")
     }
 
     fn operand(&mut self, operand: Operand) -> Value {
