@@ -150,7 +150,7 @@ impl Evaluator<'_> {
                 (BinaryOp::Subtract, Float(left), Float(right)) => Float(left - right),
                 (BinaryOp::Multiply, Float(left), Float(right)) => Float(left * right),
                 (BinaryOp::Divide, Float(left), Float(right)) => Float(left / right),
-                (_, Address, Integer(1..)) | (BinaryOp::Add | BinaryOp::Subtract, _, _) => Address,
+
                 _ => return None,
             },
             ExprKind::Compare(op, left, right) => {

@@ -1,12 +1,13 @@
 //! Calls (C17 6.5.2.2), and functions that are used without a declaration.
 
 use rustc_hash::FxHashSet;
+use uplevel_hir::BinaryOp;
 use uplevel_source::Span;
 
 use super::{Checker, Meaning, Purpose};
 use crate::token::Symbol;
 use crate::tree::{ExprId, ExprKind, Function, FunctionId, Name, Statement, StatementKind};
-use crate::types::{Signature, Type};
+use crate::types::{CONST, Signature, Type};
 use crate::{library, warning};
 
 impl Checker<'_> {
@@ -43,9 +44,50 @@ impl Checker<'_> {
             let name = self.tree.functions[function].name.symbol;
             if signature.is_variadic && self.library_functions.contains_key(&name) {
                 self.check_format(name, &arguments[parameters.len() - 1..]);
+            } else if let Some(value) = self.folded_string_call(name, &arguments) {
+                return self.integer(value, result, span);
             }
         }
         self.tree.add(ExprKind::Call(callee, arguments), result, span)
+    }
+
+    /// gcc works these out itself for literals, and its `strcmp` then gives only -1, 0 or 1.
+    fn folded_string_call(&self, name: Symbol, arguments: &[ExprId]) -> Option<i64> {
+        let text = |expr: ExprId| self.tree.string(expr)?.split(|&byte| byte == 0).next();
+        match (self.library_functions.get(&name).map(|_| self.text(name))?, arguments) {
+            ("strlen", &[only]) => Some(text(only)?.len() as i64),
+            ("strcmp", &[left, right]) => Some(text(left)?.cmp(text(right)?) as i64),
+            _ => None,
+        }
+    }
+
+    /// Whether a static object can have this initial value. Like gcc it takes more than C asks for, such as
+    /// `acos(-1)`; what is no plain constant is worked out as the program starts.
+    pub(crate) fn is_known_at_start(&self, expr: ExprId) -> bool {
+        let (tree, known) = (&*self.tree, |part| self.is_known_at_start(part));
+        match tree[expr].kind {
+            ExprKind::Convert(a) | ExprKind::Unary(_, a) => known(a),
+            ExprKind::Arithmetic(BinaryOp::Divide | BinaryOp::Remainder, _, b)
+                if tree.integer_constant(b) == Some(0) =>
+            {
+                false
+            }
+            ExprKind::Arithmetic(_, a, b) => known(a) && known(b),
+            ExprKind::Object(object)
+                if tree[expr].ty.qualifiers == CONST && tree.types.is_scalar(tree[expr].ty) =>
+            {
+                tree.objects[object].initial.as_ref().is_some_and(|initial| !initial.pieces.is_empty())
+            }
+            ExprKind::Element(text, index) => tree.string(text).is_some() && known(index),
+            ExprKind::Call(callee, ref arguments) => {
+                let name = tree.named_function(callee).map(|function| tree.functions[function].name.symbol);
+                let entry = name
+                    .filter(|name| self.library_functions.contains_key(name))
+                    .and_then(|name| library::function(self.text(name)));
+                entry.is_some_and(|entry| entry.header == "math.h") && arguments.iter().copied().all(known)
+            }
+            _ => tree.static_constant(expr).is_some(),
+        }
     }
 
     /// Where a function ends with a call of its own result type and no `return`, gcc's code happens to pass

@@ -285,7 +285,7 @@ impl Parser<'_> {
                     self.add_piece(Piece { offset: part.offset + piece.offset, ..piece }, filling);
                 }
             }
-            _ if filling.is_static && tree.static_constant(value).is_none() => {
+            _ if filling.is_static && !self.check.is_known_at_start(value) => {
                 let error =
                     error(span, "the initial value of a global or static variable must be a constant");
                 self.check.report(error.help("assign this value inside a function"));

@@ -137,16 +137,27 @@ impl<E: Engine> Scanner<'_, '_, E> {
 
     fn float(&mut self, is_single: bool) -> Result<Option<u64>, Stop> {
         self.take_sign()?;
-        if self.take_word(b"n")? {
-            self.take_word(b"an")?;
+        let is_whole_word = if self.take_word(b"n")? {
+            Some(self.take_word(b"an")?)
         } else if self.take_word(b"i")? {
-            self.take_word(b"nfinity")?;
+            Some(self.take_word(b"nf")? && (!self.take_word(b"i")? || self.take_word(b"nity")?))
         } else {
+            None
+        };
+        if is_whole_word == Some(false) {
+            // Here glibc loses the byte that does not fit, too.
+            self.take(|_| true)?;
+            return Ok(None);
+        } else if is_whole_word.is_none() {
             let has_zero = self.take_word(b"0")?;
-            let (radix, exponent) = if has_zero && self.take_word(b"x")? { (16, b"p") } else { (10, b"e") };
+            let (radix, exponent) =
+                if has_zero && self.room > 1 && self.take_word(b"x")? { (16, b"p") } else { (10, b"e") };
             let is_digit = |byte| char::from(byte).is_digit(radix);
-            let has_whole = self.take_all(is_digit)? || has_zero;
+            let has_whole = self.take_all(is_digit)? || (has_zero && radix == 10);
             let has_fraction = self.take_word(b".")? && self.take_all(is_digit)?;
+            if self.field.last().is_some_and(|last| matches!(last, b'x' | b'X')) {
+                return Ok(None);
+            }
             if (has_whole || has_fraction) && self.take_word(exponent)? {
                 self.take_sign()?;
                 self.take_all(|byte| byte.is_ascii_digit())?;
