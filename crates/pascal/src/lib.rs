@@ -6,7 +6,7 @@ mod parse;
 mod syntax;
 
 use uplevel_hir::Program;
-use uplevel_source::{Diagnostic, SourceFile};
+use uplevel_source::{Diagnostic, SourceFile, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
@@ -28,9 +28,15 @@ pub fn compile(file: &SourceFile, dialect: Dialect, diagnostics: &mut Vec<Diagno
     Some(Program { comments: lexed.comments, ..program })
 }
 
+const NOT_SUPPORTED: &str = "not supported";
+
+fn is_unsupported(diagnostic: &Diagnostic) -> bool {
+    diagnostic.message.ends_with(NOT_SUPPORTED)
+}
+
 /// The one message for whatever is Pascal somewhere, but not here.
-fn unsupported(what: &str, span: uplevel_source::Span) -> Diagnostic {
-    Diagnostic::error(format!("{what} not supported"))
+fn unsupported(what: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(format!("{what} {NOT_SUPPORTED}"))
         .primary(span, "")
         .help("uplevel runs procedural Pascal programs that fit in one file")
 }

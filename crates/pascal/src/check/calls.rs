@@ -232,6 +232,7 @@ impl Checker<'_> {
             return Err(self.error(value.span, format!("{what} cannot be passed to a `var` parameter")));
         }
         self.note_change(access, value.span)?;
+        self.note_use_as_whole(access.place);
         if let Some(variable) = self.root_variable(access.place) {
             self.threats.entry(variable).or_default();
         }

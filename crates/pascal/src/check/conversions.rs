@@ -126,7 +126,11 @@ impl Checker<'_> {
                 }
                 (_, Kind::Pointer(_)) => this.characters_of(value, to),
                 _ if this.is_string(to) => this.string_as(value, to),
-                _ => this.emit(value),
+                _ => {
+                    let whole = this.emit(value);
+                    this.note_use_as_whole(whole);
+                    whole
+                }
             })
         })
     }
@@ -159,6 +163,7 @@ impl Checker<'_> {
             self.require_assignable(&value, ty)?;
             return Ok(self.store_string(target, value));
         }
+        self.note_use_as_whole(target);
         let value = self.coerce(value, ty)?;
         Ok(if self.facts(ty).is_managed {
             self.store_counted(target, value)

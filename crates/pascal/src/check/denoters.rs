@@ -210,7 +210,7 @@ impl Checker<'_> {
         pointers: &mut Pointers,
     ) {
         let mut draft = Draft { record: Record { packed, ..Record::default() }, start: span.start, pointers };
-        let parts = self.field_list(fields, &mut draft, &[], None);
+        let parts = self.field_list(fields, &mut draft, None);
         self.program.types[ty].kind = hir::TypeKind::Record(parts);
         if packed && !self.iso {
             self.program.types[ty].packing = Packing::Tight;
@@ -223,7 +223,6 @@ impl Checker<'_> {
         &mut self,
         fields: &Fields,
         draft: &mut Draft,
-        path: &[usize],
         within: Option<(usize, usize)>,
     ) -> Vec<hir::Field> {
         let mut parts = Vec::new();
@@ -232,8 +231,8 @@ impl Checker<'_> {
                 Some(first) => _ = this.declared_twice(name, draft.record.fields[first].name.span),
                 None => this.refuse_earlier_use(name, draft.start, this.spelling(name)),
             }
-            let path = [path, &[parts.len()]].concat();
-            draft.record.fields.push(RecordField { name, path, is_tag, within });
+
+            draft.record.fields.push(RecordField { name, position: parts.len(), is_tag, within });
             parts.push(hir::Field { name: this.spelling(name).to_owned(), ty });
             draft.record.fields.len() - 1
         };
@@ -245,14 +244,20 @@ impl Checker<'_> {
             let tag_type = self.ordinal_part(&part.ty, "a tag", draft.pointers).unwrap_or(self.basic.unknown);
             let tag_field = part.tag.map(|tag| add(self, draft, tag, tag_type, true));
             let variants = self.variant_constants(part, tag_type);
-            draft.record.variant_parts.push(VariantPart { tag_type, tag_field, within, variants });
-            let ty = self.variants(part, draft, &[path, &[parts.len()]].concat());
+            draft.record.variant_parts.push(VariantPart {
+                position: parts.len(),
+                tag_type,
+                tag_field,
+                within,
+                variants,
+            });
+            let ty = self.variants(part, draft);
             parts.push(hir::Field { name: String::new(), ty });
         }
         parts
     }
 
-    fn variants(&mut self, part: &syntax::VariantPart, draft: &mut Draft, path: &[usize]) -> TypeId {
+    fn variants(&mut self, part: &syntax::VariantPart, draft: &mut Draft) -> TypeId {
         let number = draft.record.variant_parts.len() - 1;
         let packing = if draft.record.packed && !self.iso { Packing::Tight } else { Packing::Natural };
         let overlay = |this: &mut Self, held| {
@@ -263,8 +268,7 @@ impl Checker<'_> {
         };
         let mut members = Vec::new();
         for (position, (_, fields)) in part.variants.iter().enumerate() {
-            let parts =
-                self.field_list(fields, draft, &[path, &[position]].concat(), Some((number, position)));
+            let parts = self.field_list(fields, draft, Some((number, position)));
             members.push(hir::Field { name: String::new(), ty: overlay(self, hir::TypeKind::Record(parts)) });
         }
         let union = overlay(self, hir::TypeKind::Union(members));

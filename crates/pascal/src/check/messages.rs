@@ -30,7 +30,12 @@ impl Checker<'_> {
                     self.scopes.records.iter().flat_map(|open| &self.types.records[open.record].fields);
                 let declared = self.scopes.visible().chain(fields.map(|field| field.name.span));
                 let own = near_miss(spelling, declared.map(|span| self.file.slice(span)));
-                error.suggest(own.or_else(|| near_miss(spelling, self.standard_names())))
+                match own.or_else(|| near_miss(spelling, self.standard_names())) {
+                    None if self.environment.has_sysutils() => {
+                        error.help("if a unit should have it: only the units' common parts are supported")
+                    }
+                    near => error.suggest(near),
+                }
             }
         };
         self.report(error)

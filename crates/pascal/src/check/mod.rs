@@ -140,6 +140,10 @@ pub(crate) fn check(
     let Checker { program, diagnostics: mut found, .. } = checker;
     found.sort_by_key(|diagnostic| diagnostic.primary.as_ref().map(|label| label.span.start));
     found.dedup();
+    // Other errors are likely to follow from what is missing, and mending them would not help.
+    if let Some(first) = found.iter().position(crate::is_unsupported) {
+        found = vec![found.swap_remove(first)];
+    }
     let is_refused = found.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
     diagnostics.extend(found.into_iter().filter(|found| !is_refused || found.severity == Severity::Error));
     (!is_refused).then_some(program)

@@ -269,8 +269,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn field_place(&mut self, whole: ExprId, record: usize, field: usize) -> ExprId {
-        let record = self.types.records[record].clone();
-        record.fields[field].path.iter().fold(whole, |place, &step| self.field(place, step))
+        let record = &self.types.records[record];
+        let (mut steps, mut within) = (vec![record.fields[field].position], record.fields[field].within);
+        while let Some((part, variant)) = within {
+            steps.extend([variant, record.variant_parts[part].position]);
+            within = record.variant_parts[part].within;
+        }
+        steps.into_iter().rfold(whole, |place, step| self.field(place, step))
     }
 
     pub(super) fn select_field(
@@ -339,6 +344,19 @@ impl Checker<'_> {
             _ => return Err(self.wrong_value(&value, "a pointer or a file")),
         };
         Ok(self.variable_at(place))
+    }
+
+    /// A record that `new` made for certain variants may only be used field by field (6.6.5.3).
+    pub(super) fn note_use_as_whole(&mut self, place: ExprId) {
+        if let (ExprKind::Dereference { pointer, checked: true }, Kind::Record(record)) =
+            (&self.program.exprs[place].kind, self.kind(self.type_of(place)))
+            && self.iso
+            && !self.types.records[record].variant_parts.is_empty()
+        {
+            let pointer =
+                self.primitive("pascal.whole_record", &[Operand::Value(*pointer)], self.type_of(*pointer));
+            self.program.exprs[place].kind = ExprKind::Dereference { pointer, checked: true };
+        }
     }
 
     /// Refuses a change of what is protected, or counts a `for` statement.

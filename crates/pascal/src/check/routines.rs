@@ -144,6 +144,11 @@ impl Checker<'_> {
     fn receive(&mut self, formal: &Formal) -> VariableId {
         let mut variable = formal.variable;
         if formal.passing != Passing::Value {
+            let facts = self.facts(formal.ty);
+            if formal.passing == Passing::Out && facts.is_managed && !facts.holds_file {
+                let emptying = self.count_references("pascal.release", variable);
+                self.frame().setup.push(emptying);
+            }
             return variable;
         }
         if let Kind::Open { .. } = self.kind(formal.ty) {

@@ -104,7 +104,7 @@ impl Checker<'_> {
         if self.is_boolean(value.ty) {
             Ok(self.emit(value))
         } else {
-            Err(self.wrong_value(&value, "a condition, true or false,"))
+            Err(self.wrong_value(&value, "a boolean value"))
         }
     }
 

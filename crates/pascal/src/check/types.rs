@@ -94,8 +94,8 @@ pub(super) struct Record {
 
 pub(super) struct RecordField {
     pub(super) name: crate::syntax::Name,
-    /// The HIR fields that lead to it. A variant part is a union of unnamed records.
-    pub(super) path: Vec<usize>,
+    /// Among the HIR fields of its record or variant. A variant part is a union of unnamed records.
+    pub(super) position: usize,
     pub(super) is_tag: bool,
     /// The variant part and the variant that it lies in.
     pub(super) within: Option<(usize, usize)>,
@@ -103,6 +103,7 @@ pub(super) struct RecordField {
 
 /// The outermost comes first in its record's list.
 pub(super) struct VariantPart {
+    pub(super) position: usize,
     pub(super) tag_type: TypeId,
     pub(super) tag_field: Option<usize>,
     pub(super) within: Option<(usize, usize)>,

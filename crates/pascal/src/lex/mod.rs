@@ -134,7 +134,11 @@ impl Lexer<'_> {
                 _ if self.at >= self.text.len() => {
                     let closer = if braces { "}" } else { "*)" };
                     let error = Diagnostic::error("this comment is never closed");
-                    return Err(error.primary(opener, format!("it needs a `{closer}`")).into());
+                    let error = error.primary(opener, format!("it needs a `{closer}`"));
+                    let help = "comments nest, so each one inside it needs a closer of its own";
+                    return Err(
+                        if self.text[inside..].contains(closer) { error.help(help) } else { error }.into()
+                    );
                 }
                 (b'}', _) if braces || self.is_iso() => (-1, 1),
                 (b'*', b')') if !braces || self.is_iso() => (-1, 2),

@@ -171,17 +171,13 @@ impl Parser<'_> {
             Token::Integer(value) => ExprKind::Integer(value.into()),
             Token::Bits(bits) => ExprKind::Integer((bits as i64).into()),
             Token::Real(value) => ExprKind::Real(value),
-            Token::Text(index) => ExprKind::Text(std::mem::take(&mut self.lexed.strings[index as usize])),
+            Token::Text(_) => return self.string(),
             Token::Nil => ExprKind::Nil,
             _ if self.is_word("specialize") && matches!(self.ahead(1), Token::Name(_)) => {
                 return Err(unsupported("generics are", start).into());
             }
             Token::Name(_) => return Ok(Expr { kind: ExprKind::Name(self.name()?), span: start }),
-            Token::Caret if !self.iso && matches!(self.ahead(1), Token::Name(_)) => {
-                self.advance();
-                let &[letter] = self.word().as_bytes() else { return Err(self.expected("one letter")) };
-                ExprKind::Text(vec![letter & 31])
-            }
+            Token::Caret if !self.iso && matches!(self.ahead(1), Token::Name(_)) => return self.string(),
             Token::Open => {
                 self.advance();
                 let inner = self.nested(Self::expression)?;
@@ -201,6 +197,24 @@ impl Parser<'_> {
         };
         self.advance();
         Ok(Expr { kind, span: self.since(start) })
+    }
+
+    /// Pieces with nothing between them. In Free Pascal `^I` is one, and stands for control-I.
+    fn string(&mut self) -> Parsed<Expr> {
+        let (start, mut text) = (self.span(), Vec::new());
+        while self.span() == start || self.span().start == self.previous_span().end {
+            match self.peek() {
+                Token::Text(index) => text.append(&mut self.lexed.strings[index as usize]),
+                Token::Caret if !self.iso => {
+                    self.advance();
+                    let &[letter] = self.word().as_bytes() else { return Err(self.expected("one letter")) };
+                    text.push(letter & 31);
+                }
+                _ => break,
+            }
+            self.advance();
+        }
+        Ok(Expr { kind: ExprKind::Text(text), span: self.since(start) })
     }
 
     fn member(&mut self) -> Parsed<Range> {

@@ -154,7 +154,9 @@ impl Checker<'_> {
 
     /// `file^`. The runtime fills it only when it is asked for, so that a prompt can come before the input.
     pub(in crate::check) fn buffer_variable(&mut self, file: ExprId, kind: FileKind, usage: Use) -> ExprId {
-        self.component_from("pascal.buffer", &[Operand::Place(file), Operand::Number((usage != Use::Read).into())],
+        self.component_from(
+            "pascal.buffer",
+            &[Operand::Place(file), Operand::Number((usage != Use::Read).into())],
             self.component(kind),
         )
     }

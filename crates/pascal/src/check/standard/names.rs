@@ -15,13 +15,21 @@ const TEXT_ATTRIBUTE: i64 = 3;
 const CHECK_BREAK: i64 = 4;
 
 /// Free Pascal has these, and they are left out here.
-pub(super) const LEFT_OUT: &str = "tobject tclass tstringlist tstrings tlist tfplist tstream tfilestream tmemorystream \
-    tthread tcomponent variant olevariant widestring unicodestring widechar unicodechar pwidechar currency wordbool \
-    longbool bytebool tarray tpoint trect tvarrec self inherited setjmp longjmp jmp_buf mkdir rmdir chdir getdir exec \
-    executeprocess findfirst findnext tsearchrec searchrec getenv getenvironmentvariable directoryexists createdir \
-    getcurrentdir extractfilename extractfilepath extractfileext changefileext formatsettings defaultformatsettings \
-    decimalseparator strtodate strtotime strtodatetime readstr typeinfo exitproc errorcode erroraddr exceptobject \
-    freeandnil utf8encode utf8decode setexceptionmask getheapstatus assigncrt";
+pub(super) const LEFT_OUT: &str = "\
+    addchar assigncrt bytebool changefileext charinset chdir comparebyte comparemem comparevalue createdir \
+    currency currtostr dec2numb decimalseparator defaultformatsettings directoryexists diskfree disksize \
+    ensurerange erroraddr errorcode exceptobject excludetrailingpathdelimiter exec executeprocess exitproc \
+    expandfilename extractfiledir extractfiledrive extractfileext extractfilename extractfilepath \
+    extractword fileage fileclose filecreate fileopen fileread filewrite findfirst findnext \
+    forcedirectories formatsettings freeandnil getcurrentdir getdir getenv getenvironmentvariable \
+    getheapstatus gettempdir hex2dec includetrailingpathdelimiter incmonth inherited inttoroman iszero \
+    jmp_buf longbool longjmp maxintvalue maxvalue mean minintvalue minvalue mkdir numb2dec olevariant \
+    padcenter popcnt pwidechar readstr removedir rmdir romantoint samevalue searchrec self setcurrentdir \
+    setexceptionmask setjmp setstring simpleroundto sincos splitstring stddev stralloc strcat strcomp \
+    strcopy strdispose strnew strpcopy strtobool strtodate strtodatetime strtotime sum sumint tarray \
+    tclass tcomponent tfilestream tformatsettings tfplist tlist tmemorystream tobject tpoint trect \
+    tsearchrec tstream tstringlist tstrings tthread tvarrec typeinfo unicodechar unicodestring \
+    uniquestring utf8decode utf8encode variance variant widechar widestring wordbool wordcount";
 
 #[derive(Clone, Copy)]
 enum Datum {
@@ -84,6 +92,7 @@ const DATA: &[(&[&str], Home, Datum)] = &[
     (&["pcardinal", "plongword", "pdword"], System, PointerTo(|basic| basic.cardinal)),
     (&["pint64"], System, PointerTo(|basic| basic.int64)),
     (&["pdouble"], System, PointerTo(|basic| basic.double)),
+    (&["ppointer"], System, PointerTo(|basic| basic.pointer)),
     (&["pboolean"], System, PointerTo(|basic| basic.boolean)),
     (&["tbytes"], SysUtils, ArrayOf(|basic| basic.byte)),
     (&["tstringarray"], SysUtils, ArrayOf(|basic| basic.long_string)),
@@ -91,6 +100,9 @@ const DATA: &[(&[&str], Home, Datum)] = &[
     (&["maxsmallint"], System, Integer(i16::MAX as i64)),
     (&["lineending", "slinebreak"], System, Text("\n")),
     (&["directoryseparator"], System, Text("/")),
+    (&["pathseparator"], System, Text(":")),
+    (&["driveseparator"], System, Text("")),
+    (&["drivedelim"], SysUtils, Text("")),
     (&["pathdelim"], SysUtils, Text("/")),
     (&["emptystr"], SysUtils, Text("")),
     (&["msecsperday"], SysUtils, Integer(86_400_000)),

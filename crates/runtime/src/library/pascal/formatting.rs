@@ -123,7 +123,8 @@ fn fill_section(section: &[u8], value: f64, shows_sign: bool) -> Vec<u8> {
     let (mut digits, mut suffix) = (fixed_digits(value, places(fraction)), String::new());
     if let Some(exponent) = exponent {
         digits = Decimal::new(value, 17).generously_rounded((places(whole).max(1) + places(fraction)) as i64);
-        let power = digits.point - std::mem::replace(&mut digits.point, places(whole).max(1) as i64);
+        let power = digits.point - places(whole).max(1) as i64;
+        digits.point -= power;
         let sign = if power < 0 {
             "-"
         } else if exponent.starts_with(b"+") {

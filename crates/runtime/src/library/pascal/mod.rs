@@ -68,6 +68,7 @@ table! {
     "pascal.sleep" => system::sleep,
     "pascal.new" => crate::heap::manual::allocate,
     "pascal.new_special" => system::new_special,
+    "pascal.whole_record" => system::whole_record,
     "pascal.dispose" => system::dispose,
     "pascal.fill" => system::fill,
     "pascal.move" => system::move_bytes,
@@ -231,7 +232,7 @@ table! {
     "pascal.random_range" => random::between,
 
     "pascal.clear_screen" => screen::clear,
-    "pascal.clear_line" => |cx, _| screen::command(cx, "\x1b[K"),
+    "pascal.clear_line" => screen::clear_line,
     "pascal.insert_line" => |cx, _| screen::command(cx, "\x1b[L"),
     "pascal.delete_line" => |cx, _| screen::command(cx, "\x1b[M"),
     "pascal.show_cursor" => |cx, _| screen::command(cx, "\x1b[?25h"),

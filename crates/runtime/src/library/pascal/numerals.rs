@@ -13,7 +13,9 @@ fn after_sign(text: &[u8]) -> (usize, bool) {
     (blanks + usize::from(sign.is_some()), sign == Some(&b'-'))
 }
 
+/// A zero byte ends the digits.
 pub(super) fn integer(text: &[u8]) -> Result<u64, usize> {
+    let text = text.split(|&byte| byte == 0).next().unwrap_or(text);
     let (start, is_negative) = after_sign(text);
     let (radix, start) = match text[start..] {
         [b'$' | b'x' | b'X', ..] => (16, start + 1),

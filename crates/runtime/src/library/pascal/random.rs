@@ -68,5 +68,5 @@ pub(super) fn fraction<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome
 
 pub(super) fn between<E: Engine>(cx: &mut Context<E>, &[one, other, ..]: &Arguments) -> Outcome {
     let (one, other) = (one as i64, other as i64);
-    Ok(below(cx, &[one.abs_diff(other), 0, 0, 0, 0, 0])?.wrapping_add(one.min(other) as u64))
+    Ok(below_wide(cx, &[one.abs_diff(other), 0, 0, 0, 0, 0])?.wrapping_add(one.min(other) as u64))
 }

@@ -109,18 +109,28 @@ pub(super) fn write<E: Engine>(cx: &mut Context<E>, bytes: &[u8]) -> io::Result<
     Ok(())
 }
 
-pub(super) fn clear<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+pub(super) fn clear<E: Engine>(cx: &mut Context<E>, given: &Arguments) -> Outcome {
     let known = *screen(cx);
-    let blank_row = |row| format!("\x1b[{row};{}H\x1b[{}X", known.left, known.right - known.left + 1);
-    command(
-        cx,
-        &if known.is_whole() {
-            "\x1b[2J".to_owned()
-        } else {
-            (known.top..=known.bottom).map(blank_row).collect()
-        },
-    )?;
+    if known.is_whole() {
+        command(cx, "\x1b[2J")?;
+    } else {
+        for row in known.top..=known.bottom {
+            place_cursor(cx, known.left, row)?;
+            clear_line(cx, given)?;
+        }
+    }
     place_cursor(cx, known.left, known.top)?;
+    Ok(0)
+}
+
+/// From the cursor to the window's right edge.
+pub(super) fn clear_line<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    let known = *screen(cx);
+    if known.right == COLUMNS {
+        return command(cx, "\x1b[K");
+    }
+    cx.print(&vec![b' '; (known.right - known.column + 1).max(0) as usize])?;
+    place_cursor(cx, known.column, known.row)?;
     Ok(0)
 }
 

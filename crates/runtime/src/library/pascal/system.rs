@@ -83,6 +83,17 @@ pub(super) fn new_special<E: Engine>(
     Ok(block)
 }
 
+/// Gives the pointer back, if its record may be used as a whole.
+pub(super) fn whole_record<E: Engine>(cx: &mut Context<E>, &[block, ..]: &Arguments) -> Outcome {
+    if cx.runtime.pascal.variants.contains_key(&block) {
+        return Err(failure(
+            INVALID_POINTER,
+            "`new` made this record for certain variants, so only its fields can be used",
+        ));
+    }
+    Ok(block)
+}
+
 /// As the standard has it (6.6.5.3).
 pub(super) fn dispose<E: Engine>(cx: &mut Context<E>, &[block, variants, ..]: &Arguments) -> Outcome {
     if block == 0 {
