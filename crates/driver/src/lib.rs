@@ -14,11 +14,14 @@
 
 mod choices;
 mod language;
+#[cfg_attr(not(all(feature = "native", target_arch = "x86_64", target_os = "linux")), path = "no_native.rs")]
+mod native;
 mod program;
 mod report;
 
 pub use choices::{Choices, Engine};
 pub use language::{Input, Language};
+pub use native::Executable;
 pub use program::{Failure, Form, Program, Run};
 pub use report::Report;
 pub use uplevel_lower::Checks;

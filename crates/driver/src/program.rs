@@ -12,6 +12,7 @@ use uplevel_snapshot::{Layout, Moment};
 use uplevel_source::{Diagnostic, Sources};
 use uplevel_storage::Plan;
 
+use crate::report::Reporter;
 use crate::{Choices, Engine, Input, Language, Report};
 
 /// Enough for the stages that recurse over a tree of the greatest depth allowed. Only what is used takes memory.
@@ -19,8 +20,8 @@ const COMPILER_STACK_BYTES: usize = 256 << 20;
 
 pub struct Program {
     language: Language,
-    sources: Arc<Sources>,
-    tree: hir::Program,
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) tree: hir::Program,
     warnings: Report,
 }
 
@@ -47,6 +48,7 @@ pub enum Form {
     Lir,
     /// Each function after each pass of the optimiser that changed it.
     Passes,
+    Assembly,
     Machine,
 }
 
@@ -82,12 +84,9 @@ impl Program {
     }
 
     pub fn run(&self, engine: Engine, choices: &Choices, host: &mut dyn Host) -> Run {
-        #[cfg(all(feature = "native", target_arch = "x86_64", target_os = "linux"))]
-        if engine == Engine::Native {
-            let status = on_deep_stack(|| self.optimised(choices, &mut |_, _| {})).and_then(|lowered| {
-                let image = uplevel_native::compile(&lowered.program);
-                self.conclude(uplevel_native::run(&image, host, choices.settings), &lowered)
-            });
+        if engine == Engine::Native
+            && let Some(status) = self.run_natively(choices, host)
+        {
             return Run { status, counts: None };
         }
         let mut counts = None;
@@ -136,16 +135,15 @@ impl Program {
             Form::Lir if engine == Engine::Machine => {
                 Ok(on_deep_stack(|| self.lower(engine, choices))?.1.program.to_string())
             }
-            Form::Lir => Ok(on_deep_stack(|| self.optimised(choices, &mut |_, _| {}))?.program.to_string()),
+            Form::Lir => Ok(self.optimised(choices, &mut |_, _| {})?.program.to_string()),
             Form::Passes => {
                 let mut text = String::new();
-                on_deep_stack(|| {
-                    self.optimised(choices, &mut |pass, function| {
-                        text += &format!("after {pass}: {function}\n")
-                    })
+                self.optimised(choices, &mut |pass, function| {
+                    text += &format!("after {pass}: {function}\n")
                 })?;
                 Ok(text)
             }
+            Form::Assembly => self.assembly(choices),
             Form::Machine => self.with_code(choices, |code| Ok(code.to_string())),
         }
     }
@@ -165,10 +163,12 @@ impl Program {
         Ok((plan, lowered))
     }
 
-    fn optimised(&self, choices: &Choices, observer: Observer) -> Result<Lowered, Failure> {
-        let (_, mut lowered) = self.lower(Engine::Native, choices)?;
-        optimise(&mut lowered.program, choices.effort, observer);
-        Ok(lowered)
+    pub(crate) fn optimised(&self, choices: &Choices, observer: Observer) -> Result<Lowered, Failure> {
+        on_deep_stack(|| {
+            let (_, mut lowered) = self.lower(Engine::Native, choices)?;
+            optimise(&mut lowered.program, choices.effort, observer);
+            Ok(lowered)
+        })
     }
 
     fn with_code<T>(
@@ -185,16 +185,7 @@ impl Program {
     }
 
     fn conclude(&self, ending: Ending, lowered: &Lowered) -> Result<i32, Failure> {
-        match ending {
-            Ending::Exit(status) => Ok(status),
-            Ending::Host(error) => Err(Failure::Host(error)),
-            Ending::Fault(fault, chain) => Err(Failure::Fault(Report::of_fault(
-                self.sources.clone(),
-                &self.tree,
-                &lowered.program,
-                &fault,
-                &chain,
-            ))),
-        }
+        Reporter { sources: &self.sources, tables: &lowered.program, null: self.tree.notation.null }
+            .conclude(ending)
     }
 }

@@ -3,10 +3,11 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use uplevel_hir::{self as hir, RoutineId};
-use uplevel_lir::{self as lir, FunctionId, SiteId};
-use uplevel_runtime::{CallChain, ChainLink, Fault};
-use uplevel_source::{Diagnostic, Severity, Sources, Span, printable, quantity};
+use uplevel_lir::{self as lir, FunctionId, Origin};
+use uplevel_runtime::{CallChain, ChainLink, Ending, Fault};
+use uplevel_source::{Diagnostic, Severity, Sources, printable, quantity};
+
+use crate::Failure;
 
 /// A file that is no program at all can give an error for every word.
 const MOST_SHOWN: usize = 200;
@@ -19,6 +20,25 @@ pub struct Report {
     pub call_chain: Vec<String>,
 }
 
+/// What it takes to put the end of a run into words.
+pub(crate) struct Reporter<'a> {
+    pub sources: &'a Arc<Sources>,
+    pub tables: &'a lir::Program,
+    /// The language's word for the null pointer.
+    pub null: &'a str,
+}
+
+impl Reporter<'_> {
+    /// The exit status, or why there is none.
+    pub(crate) fn conclude(&self, ending: Ending) -> Result<i32, Failure> {
+        match ending {
+            Ending::Exit(status) => Ok(status),
+            Ending::Host(error) => Err(Failure::Host(error)),
+            Ending::Fault(fault, chain) => Err(Failure::Fault(Report::of_fault(self, &fault, &chain))),
+        }
+    }
+}
+
 impl Report {
     pub(crate) fn new(sources: Arc<Sources>, diagnostics: Vec<Diagnostic>) -> Report {
         Report { sources, diagnostics, call_chain: Vec::new() }
@@ -29,16 +49,10 @@ impl Report {
         Report { call_chain: later.call_chain, ..self }
     }
 
-    pub(crate) fn of_fault(
-        sources: Arc<Sources>,
-        tree: &hir::Program,
-        code: &lir::Program,
-        fault: &Fault,
-        chain: &CallChain,
-    ) -> Report {
-        let is_in_source = |site: &&SiteId| !code.functions[code.sites[**site].function].is_library;
-        let describe = |&site: &SiteId| {
-            let lir::Site { span, function, .. } = code.sites[site];
+    fn of_fault(reporter: &Reporter, fault: &Fault, chain: &CallChain) -> Report {
+        let (sources, code) = (reporter.sources.clone(), reporter.tables);
+        let is_in_source = |site: &&Origin| !code.functions[site.function].is_library;
+        let describe = |&Origin { span, function }: &Origin| {
             let article = if function == FunctionId::MAIN { "the " } else { "" };
             printable(&format!("in {article}{} at {}", code.functions[function].name, sources.locate(span)))
         };
@@ -50,8 +64,8 @@ impl Report {
                     call_chain.push(format!("… {} left out", quantity(*count, "call")))
                 }
                 ChainLink::Calls { sites, times } => {
-                    let sites: Vec<&SiteId> = sites.iter().filter(is_in_source).collect();
-                    newest = newest.or(sites.first().map(|&&site| code.sites[site].span));
+                    let sites: Vec<&Origin> = sites.iter().filter(is_in_source).collect();
+                    newest = newest.or(sites.first().map(|site| site.span));
                     call_chain.extend(sites.iter().copied().map(describe));
                     let what = if sites.len() == 1 {
                         "that call".to_owned()
@@ -63,10 +77,9 @@ impl Report {
             }
         }
 
-        let start = tree.routines[RoutineId::MAIN].span;
-        let span = newest.unwrap_or(Span { end: start.start, ..start });
+        let span = newest.unwrap_or_default();
         let mut diagnostic =
-            Diagnostic::new(Severity::RuntimeError, fault.describe(tree.notation.null).to_string())
+            Diagnostic::new(Severity::RuntimeError, fault.describe(reporter.null).to_string())
                 .primary(span, "");
         if fault.is_exhausted_stack() {
             diagnostic.message +=

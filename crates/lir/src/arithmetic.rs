@@ -3,7 +3,9 @@
 //! A value is held in 64 bits: an `I32` sign-extended, a float as its bit pattern. Comparisons of
 //! integers, signed or not, then need not know the width.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     // The four narrow types exist in memory only; a register holds them as `I32`.
     I8,
@@ -22,7 +24,7 @@ pub enum Type {
     Vector(Lane),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Lane {
     I8,
     I16,
@@ -142,7 +144,7 @@ pub enum UnaryOp {
 }
 
 impl UnaryOp {
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, to: Type, from: Type, bits: u64) -> u64 {
         let float = || from.to_float(bits);
         match (self, from.is_float(), to) {

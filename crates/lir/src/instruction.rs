@@ -131,6 +131,8 @@ pub struct Primitive {
     pub name: &'static str,
     /// Whether it may allocate a collected object, and so move them all.
     pub collects: bool,
+    /// Whether it always fails or ends the program.
+    pub stops: bool,
 }
 
 impl Primitive {

@@ -7,6 +7,7 @@ mod arithmetic;
 mod instruction;
 mod liveness;
 mod object;
+mod pieces;
 mod print;
 mod program;
 mod verify;
@@ -19,9 +20,10 @@ pub use instruction::{
 };
 pub use liveness::Liveness;
 pub use object::{HEADER_BYTES, Header, LENGTH_OFFSET, Shape, ShapeId};
+pub use pieces::Pieces;
 pub use program::{
-    Block, BlockId, ConstantId, Function, FunctionId, Instruction, Local, Passed, Program, Reg, Scope,
-    ScopeId, Signature, Site, SiteId, Slot, SlotId,
+    Block, BlockId, ConstantId, FieldsId, Function, FunctionId, Instruction, Local, Origin, Passed, Program,
+    Reg, Scope, ScopeId, Signature, Site, SiteId, Slot, SlotId,
 };
 pub use verify::verify;
 pub use visit::{Use, UseMut};

@@ -1,6 +1,7 @@
 //! The form of collected objects, on which generated code and the collectors agree.
 
 use cranelift_entity::entity_impl;
+use serde::{Deserialize, Serialize};
 
 /// Every object starts with one word: its shape and, for a sequence, its length.
 pub const HEADER_BYTES: u64 = 8;
@@ -9,7 +10,7 @@ pub const HEADER_BYTES: u64 = 8;
 pub const LENGTH_OFFSET: i64 = 4;
 
 /// Each place in the source that allocates has a shape of its own, so a block can tell what made it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ShapeId(u32);
 entity_impl!(ShapeId, "shape");
 
@@ -19,7 +20,7 @@ impl ShapeId {
 }
 
 /// A record has only a fixed part, and a sequence only elements.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Shape {
     /// The header and the fields; a multiple of 8.
     pub fixed_bytes: u64,

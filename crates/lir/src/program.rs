@@ -1,11 +1,12 @@
 //! Functions, their storage, and the table of places in the source.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use serde::{Deserialize, Serialize};
 use uplevel_source::Span;
 
 use crate::{Exit, Op, Operand, Shape, ShapeId, Type};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FunctionId(u32);
 entity_impl!(FunctionId, "function");
 
@@ -14,7 +15,7 @@ impl FunctionId {
 }
 
 /// A virtual register of one function. It may be assigned many times, except in optimised code.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reg(u32);
 entity_impl!(Reg, "v");
 
@@ -22,7 +23,7 @@ entity_impl!(Reg, "v");
 pub struct BlockId(u32);
 entity_impl!(BlockId, "block");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SlotId(u32);
 entity_impl!(SlotId, "slot");
 
@@ -30,27 +31,41 @@ entity_impl!(SlotId, "slot");
 pub struct ConstantId(u32);
 entity_impl!(ConstantId, "constant");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SiteId(u32);
 entity_impl!(SiteId, "site");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ScopeId(u32);
 entity_impl!(ScopeId, "scope");
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FieldsId(u32);
+entity_impl!(FieldsId, "fields");
+
 /// A piece of memory that a back end places.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Slot {
     pub bytes: u64,
     /// `None` for an aggregate, which never holds a `Ref`.
     pub scalar: Option<Type>,
+    /// The scalars that a small aggregate is made of. Copies go best in those, since a load that spans several
+    /// recent stores must wait for them all.
+    pub fields: Option<FieldsId>,
     /// The function in whose frame it lies; `None` if it has a fixed address.
     pub owner: Option<FunctionId>,
     /// Whether other functions reach it through an environment.
     pub captured: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+impl Slot {
+    /// For a value that only its owner uses, and of whose parts nothing is known.
+    pub fn plain(bytes: u64, scalar: Option<Type>, owner: Option<FunctionId>) -> Slot {
+        Slot { bytes, scalar, fields: None, owner, captured: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Local {
     Reg(Reg),
     Slot(SlotId),
@@ -60,7 +75,7 @@ pub enum Local {
 ///
 /// A slot lives exactly where it is on the chain. So a lifetime ends where control passes to a site
 /// without it, and the `Ref` slots on the chain are the frame's roots in memory.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Scope {
     pub local: Local,
     pub outer: Option<ScopeId>,
@@ -69,7 +84,7 @@ pub struct Scope {
 }
 
 /// Where an instruction came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Site {
     pub span: Span,
     pub scope: Option<ScopeId>,
@@ -80,6 +95,19 @@ pub struct Site {
     /// Where a call of a function by itself became a jump, this site is no place of its own. It stands for the
     /// site of that call, as many times as the `I64` in the slot says.
     pub repeats: Option<(SiteId, SlotId)>,
+}
+
+/// A place in the source, which all the copies of a site share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub span: Span,
+    pub function: FunctionId,
+}
+
+impl Site {
+    pub fn origin(&self) -> Origin {
+        Origin { span: self.span, function: self.function }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,23 +137,31 @@ pub struct Block {
     pub exit: Instruction<Exit>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     /// It has no place in the user's source.
     pub is_library: bool,
+    #[serde(skip)]
     pub signature: Signature,
     /// Where the environment and each argument are on entry.
+    #[serde(skip)]
     pub environment: Option<Local>,
+    #[serde(skip)]
     pub parameters: Vec<Local>,
+    #[serde(skip)]
     pub registers: PrimaryMap<Reg, Type>,
     /// The slots that this function owns.
+    #[serde(skip)]
     pub slots: Vec<SlotId>,
     /// Those of them that some site names as its `repeats`, which must stay in memory.
+    #[serde(skip)]
     pub counters: Vec<SlotId>,
     /// It has no loop and is not called from one, so quick compiling matters more than quick code.
+    #[serde(skip)]
     pub runs_once: bool,
     /// In source order, or once optimised in reverse postorder. The first is the entry, which no block jumps to.
+    #[serde(skip)]
     pub blocks: PrimaryMap<BlockId, Block>,
 }
 
@@ -157,12 +193,17 @@ impl Function {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// What is serialised is only the tables that a running program and its reports need.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Program {
     pub functions: PrimaryMap<FunctionId, Function>,
     pub slots: PrimaryMap<SlotId, Slot>,
     /// Data that is never written, each piece aligned to 8 bytes.
+    #[serde(skip)]
     pub constants: PrimaryMap<ConstantId, Vec<u8>>,
+    /// Each by offset.
+    #[serde(skip)]
+    pub fields: PrimaryMap<FieldsId, Vec<(i64, Type)>>,
     pub shapes: PrimaryMap<ShapeId, Shape>,
     pub sites: PrimaryMap<SiteId, Site>,
     pub scopes: PrimaryMap<ScopeId, Scope>,
@@ -172,6 +213,10 @@ impl Program {
     /// What exists under `scope`, the newest first.
     pub fn locals(&self, scope: Option<ScopeId>) -> impl Iterator<Item = Local> {
         std::iter::successors(scope, |&link| self.scopes[link].outer).map(|link| self.scopes[link].local)
+    }
+
+    pub fn fields_of(&self, slot: SlotId) -> &[(i64, Type)] {
+        self.slots[slot].fields.map_or(&[], |fields| &self.fields[fields])
     }
 
     /// Adds a link to a chain.

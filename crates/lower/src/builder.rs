@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use uplevel_hir::{self as hir, ExprId, LabelId, Mode, RoutineId, TypeId};
 use uplevel_lir::{
     Address, BinaryOp, Block, BlockId, Comparison, Exit, Function, FunctionId, Instruction, Local, Op,
-    Operand, Reg, ScopeId, Site, SiteId, Slot, SlotId, Test, Type, UnaryOp,
+    Operand, Reg, ScopeId, Site, SiteId, SlotId, Test, Type, UnaryOp,
 };
 use uplevel_source::Span;
 use uplevel_storage::Plan;
@@ -168,9 +168,8 @@ impl<'m, 'a> Builder<'m, 'a> {
 
     /// A slot for an intermediate value, not yet in scope.
     pub(crate) fn new_slot(&mut self, ty: TypeId) -> SlotId {
-        let (bytes, scalar) = (self.plan.layouts.room(ty), self.module.stored(ty, Mode::Value));
-        let slot =
-            self.module.out.program.slots.push(Slot { bytes, scalar, owner: Some(self.id), captured: false });
+        let slot = self.module.slot_for(ty, Mode::Value, Some(self.id));
+        let slot = self.module.out.program.slots.push(slot);
         self.module.out.temporaries[slot] = Some(ty);
         slot
     }

@@ -167,7 +167,7 @@ impl Builder<'_, '_> {
         result: Option<Type>,
     ) -> Option<Operand> {
         let result = self.emit_primitive(name, arguments, result);
-        self.after_primitive();
+        self.after_primitive(name);
         result
     }
 

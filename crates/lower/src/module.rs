@@ -2,8 +2,8 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
-use uplevel_hir::{self as hir, ExprId, ExprKind, RoutineId, VariableId};
-use uplevel_lir::{ConstantId, FunctionId, Local, Primitive, Shape, Slot, SlotId, Type};
+use uplevel_hir::{self as hir, ExprId, ExprKind, RoutineId, TypeId, VariableId};
+use uplevel_lir::{ConstantId, FieldsId, FunctionId, Local, Primitive, Shape, Slot, SlotId, Type};
 use uplevel_storage::Plan;
 
 use crate::unwind::Unwinding;
@@ -18,6 +18,7 @@ pub(crate) struct Module<'a> {
     link_slots: SecondaryMap<RoutineId, Option<SlotId>>,
     constants: FxHashMap<Vec<u8>, ConstantId>,
     primitives: FxHashMap<&'static str, Primitive>,
+    pub fields: FxHashMap<TypeId, Option<FieldsId>>,
     effects: SecondaryMap<ExprId, Option<Effects>>,
 }
 
@@ -48,6 +49,7 @@ impl<'a> Module<'a> {
             link_slots: SecondaryMap::new(),
             constants: FxHashMap::default(),
             primitives: FxHashMap::default(),
+            fields: FxHashMap::default(),
             effects: SecondaryMap::new(),
         }
     }
@@ -85,12 +87,9 @@ impl<'a> Module<'a> {
         }
         let variable = &self.program.variables[id];
         let owner = (variable.owner != RoutineId::MAIN).then(|| self.function(variable.owner));
-        let slot = self.out.program.slots.push(Slot {
-            bytes: self.plan.layouts.of_variable(self.program, id).0,
-            scalar: self.stored(variable.ty, variable.mode),
-            owner,
-            captured: owner.is_some() && self.plan.variables[id].captured,
-        });
+        let captured = owner.is_some() && self.plan.variables[id].captured;
+        let slot = Slot { captured, ..self.slot_for(variable.ty, variable.mode, owner) };
+        let slot = self.out.program.slots.push(slot);
         self.out.variables[id] = Some(Local::Slot(slot));
         slot
     }
@@ -98,7 +97,7 @@ impl<'a> Module<'a> {
     /// Where a routine keeps its static link, if routines inside it follow that link.
     pub(crate) fn link_slot(&mut self, routine: RoutineId) -> SlotId {
         let owner = Some(self.function(routine));
-        let link = Slot { bytes: Type::Ptr.bytes(), scalar: Some(Type::Ptr), owner, captured: true };
+        let link = Slot { captured: true, ..Slot::plain(Type::Ptr.bytes(), Some(Type::Ptr), owner) };
         *self.link_slots[routine].get_or_insert_with(|| self.out.program.slots.push(link))
     }
 

@@ -47,7 +47,7 @@ impl Unwinding {
         let jumps_to_saved = program.exprs.values().any(|expr| matches!(expr.kind, ExprKind::GotoSaved(_)));
         let needs_word =
             catches_faults || jumps_to_saved || landings.values().any(|labels| !labels.is_empty());
-        let slot = Slot { bytes: DESTINATION_BYTES, scalar: None, owner: None, captured: false };
+        let slot = Slot::plain(DESTINATION_BYTES, None, None);
         let word = needs_word.then(|| Base::Slot(out.slots.push(slot)).into());
         let unwinds = match needs_word && !catches_faults {
             true => routines_that_jump_out(program, plan),
@@ -270,9 +270,11 @@ impl Builder<'_, '_> {
         }
     }
 
-    pub(crate) fn after_primitive(&mut self) {
+    pub(crate) fn after_primitive(&mut self, name: &'static str) {
         if self.module.unwinding.catches_faults {
             self.follow_destination();
+        } else if self.module.primitive(name).stops {
+            self.leave(Exit::Return(None));
         }
     }
 

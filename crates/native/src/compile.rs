@@ -1,6 +1,8 @@
-//! Compiles each function, lays the code end to end and resolves the references between the pieces.
+//! Compiles each function by Cranelift, on several threads where there is enough to share.
 
-use std::cell::LazyCell;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
@@ -8,146 +10,169 @@ use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedRelocTarget};
-use cranelift_entity::{PrimaryMap, SecondaryMap};
 use cranelift_frontend::FunctionBuilderContext;
-use uplevel_lir::{ConstantId, FunctionId, Program, SiteId};
+use uplevel_lir::{FunctionId, Program, SiteId};
 
 use crate::frames::SlotPlaces;
-use crate::image::{GATE_BYTES, GATE_JUMP, Image, StackMap};
+use crate::image::{Image, Piece, Reference, StackMap};
 use crate::roots::Collecting;
 use crate::translate::{Symbol, translate};
 
-/// Four bytes of the text that must hold the distance to a symbol.
-struct Reference {
-    at: usize,
-    target: Symbol,
-    addend: i64,
+/// Each thread must have so many instructions to compile to be worth starting.
+const INSTRUCTIONS_FOR_A_THREAD: usize = 1500;
+
+/// The processors that the code must run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    ThisMachine,
+    /// Any of level x86-64-v2, which is all those made since about 2010.
+    AnyMachine,
 }
 
-pub fn compile(program: &Program) -> Image<'_> {
-    let mut text = GATE_JUMP.to_vec();
-    text.resize(GATE_BYTES, 0);
-    let constants: PrimaryMap<ConstantId, usize> =
-        program.constants.values().map(|c| append(&mut text, c, 8)).collect();
-    let mut image = Image {
-        program,
-        text,
-        entry: 0,
-        slots: SlotPlaces::new(program),
-        area_offsets: SecondaryMap::new(),
-        largest_frame: 0,
-        sites: Vec::new(),
-        stack_maps: Vec::new(),
-    };
+/// The program must have been through the optimiser.
+pub fn compile(program: &Program, target: Target) -> Image {
+    let slots = SlotPlaces::new(program);
+    let pieces = Compiler::new(program, &slots, target, false).all();
+    Image::link(program, slots, pieces)
+}
 
-    let collecting = Collecting::new(program);
-    let [careful, quick] = [false, true].map(|quick| LazyCell::new(move || host_isa(quick)));
-    let (mut context, mut builder_context) = (Context::new(), FunctionBuilderContext::new());
-    let mut starts: PrimaryMap<FunctionId, usize> = PrimaryMap::new();
-    let mut references = Vec::new();
-    for (id, function) in &program.functions {
-        if function.blocks.is_empty() {
-            starts.push(0);
-            continue;
-        }
-        let isa = if function.runs_once { &*quick } else { &*careful };
+/// The machine code as text.
+pub fn listing(program: &Program, target: Target) -> String {
+    let pieces = Compiler::new(program, &SlotPlaces::new(program), target, true).all();
+    let listed = |piece: Piece| {
+        format!("{} \"{}\":\n{}\n", piece.function, program.functions[piece.function].name, piece.listing)
+    };
+    pieces.into_iter().map(listed).collect()
+}
+
+type LazyIsa = LazyLock<OwnedTargetIsa, Box<dyn Fn() -> OwnedTargetIsa + Send>>;
+
+struct Compiler<'a> {
+    program: &'a Program,
+    slots: &'a SlotPlaces,
+    collecting: Collecting,
+    careful: LazyIsa,
+    quick: LazyIsa,
+    wants_listing: bool,
+}
+
+impl<'a> Compiler<'a> {
+    fn new(program: &'a Program, slots: &'a SlotPlaces, target: Target, wants_listing: bool) -> Self {
+        let [careful, quick] = [false, true].map(|quick| LazyIsa::new(Box::new(move || isa(target, quick))));
+        Compiler { program, slots, collecting: Collecting::new(program), careful, quick, wants_listing }
+    }
+
+    /// In the order of the functions, however the work was shared.
+    fn all(&self) -> Vec<Piece> {
+        let functions = self.program.functions.iter().filter(|(_, function)| !function.blocks.is_empty());
+        let mut queue: Vec<(usize, FunctionId)> =
+            functions.map(|(id, function)| (function.ops().count(), id)).collect();
+        queue.sort_unstable_by(|a, b| b.cmp(a));
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let (mut context, mut builder_context) = (Context::new(), FunctionBuilderContext::new());
+            let turns = std::iter::from_fn(|| queue.get(next.fetch_add(1, Ordering::Relaxed)));
+            turns
+                .map(|&(_, id)| self.function(id, &mut context, &mut builder_context))
+                .collect::<Vec<Piece>>()
+        };
+        let threads = match queue.iter().map(|&(size, _)| size).sum::<usize>() / INSTRUCTIONS_FOR_A_THREAD {
+            0 | 1 => 1,
+            wanted => thread::available_parallelism().map_or(1, usize::from).min(wanted),
+        };
+        let mut pieces = thread::scope(|scope| {
+            // Where no more threads can be had, those that there are do it all.
+            let helpers: Vec<_> =
+                (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+            let mut pieces = work();
+            pieces.extend(
+                helpers.into_iter().flat_map(|helper| helper.join().expect("compiling does not panic")),
+            );
+            pieces
+        });
+        pieces.sort_unstable_by_key(|piece| piece.function);
+        pieces
+    }
+
+    fn function(
+        &self,
+        id: FunctionId,
+        context: &mut Context,
+        builder_context: &mut FunctionBuilderContext,
+    ) -> Piece {
+        let function = &self.program.functions[id];
+        let isa = if function.runs_once { &**self.quick } else { &**self.careful };
         context.clear();
+        context.set_disasm(self.wants_listing);
         translate(
-            program,
-            &image.slots,
-            &collecting,
+            self.program,
+            self.slots,
+            &self.collecting,
             id,
             &mut context.func,
-            &mut builder_context,
+            builder_context,
             isa.frontend_config(),
         );
-        if let Err(error) = context.compile(&**isa, &mut ControlPlane::default()) {
-            panic!("cannot compile `{}`: {:?}", program.functions[id].name, error.inner);
+        if let Err(error) = context.compile(isa, &mut ControlPlane::default()) {
+            panic!("cannot compile `{}`: {:?}", function.name, error.inner);
         }
-        starts.push(add_function(&mut image, id, &context, &mut references));
+        piece(id, context)
     }
-
-    image.entry = starts[FunctionId::MAIN];
-    for Reference { at, target, addend } in references {
-        let target = match target {
-            Symbol::Gate => 0,
-            Symbol::Data => image.data_offset(),
-            Symbol::Constant(constant) => constants[constant],
-            Symbol::Function(function) => starts[function],
-        };
-        let distance = i32::try_from(target as i64 + addend - at as i64).expect("the text is under 2 GiB");
-        image.text[at..at + 4].copy_from_slice(&distance.to_le_bytes());
-    }
-    image
 }
 
 /// With `quick` it compiles more than twice as fast, into slower code.
-fn host_isa(quick: bool) -> OwnedTargetIsa {
+fn isa(target: Target, quick: bool) -> OwnedTargetIsa {
     let mut flags = settings::builder();
-    let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     for (name, value) in [
         ("opt_level", if quick { "none" } else { "speed" }),
         ("regalloc_algorithm", if quick { "single_pass" } else { "backtracking" }),
-        ("enable_verifier", verify),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
-    let isa = cranelift_native::builder().expect("Cranelift supports x86-64");
-    isa.finish(settings::Flags::new(flags)).expect("the settings suit the host")
-}
-
-fn append(text: &mut Vec<u8>, bytes: &[u8], align: usize) -> usize {
-    let start = text.len().next_multiple_of(align);
-    text.resize(start, 0);
-    text.extend_from_slice(bytes);
-    start
-}
-
-/// Returns where the function starts.
-fn add_function(
-    image: &mut Image,
-    id: FunctionId,
-    context: &Context,
-    references: &mut Vec<Reference>,
-) -> usize {
-    let buffer = &context.compiled_code().expect("the function was compiled").buffer;
-    let start = append(&mut image.text, buffer.data(), 32);
-    let place = |offset: u32| start as u32 + offset;
-
-    references.extend(buffer.relocs().iter().map(|reloc| match (&reloc.target, reloc.kind) {
-        (
-            FinalizedRelocTarget::ExternalName(ExternalName::User(name)),
-            Reloc::X86PCRel4 | Reloc::X86CallPCRel4,
-        ) => {
-            let target = Symbol::named(&context.func.params.user_named_funcs()[*name]);
-            Reference { at: place(reloc.offset) as usize, target, addend: reloc.addend }
-        }
-        (FinalizedRelocTarget::Func(offset), Reloc::X86PCRel4 | Reloc::X86CallPCRel4) => {
-            let addend = reloc.addend + i64::from(*offset);
-            Reference { at: place(reloc.offset) as usize, target: Symbol::Function(id), addend }
-        }
-        _ => unreachable!("all symbols are near: {reloc:?}"),
-    }));
-
-    let located = buffer.get_srclocs_sorted().iter().filter(|code| !code.loc.is_default());
-    image
-        .sites
-        .extend(located.map(|code| (place(code.start)..place(code.end), SiteId::from_u32(code.loc.bits()))));
-
-    image.stack_maps.extend(buffer.user_stack_maps().iter().map(|(return_address, frame_bytes, map)| {
-        StackMap {
-            return_address: place(*return_address),
-            offsets: map.entries().map(|(_, offset)| offset as i32 - *frame_bytes as i32).collect(),
-        }
-    }));
-
-    let frame = buffer.frame_layout().expect("x86-64 frames have a layout");
-    image.largest_frame = image.largest_frame.max(u64::from(frame.frame_to_fp_offset));
-    if let Some(area) = context.func.sized_stack_slots.keys().next() {
-        image.area_offsets[id] =
-            i64::from(frame.stackslots[area].offset) - i64::from(frame.frame_to_fp_offset);
+    let mut isa = cranelift_native::builder_with_options(target == Target::ThisMachine)
+        .expect("Cranelift supports x86-64");
+    if target == Target::AnyMachine {
+        isa.enable("x86-64-v2").expect("Cranelift has this preset");
     }
-    start
+    isa.finish(settings::Flags::new(flags)).expect("the settings suit the processor")
+}
+
+fn piece(function: FunctionId, context: &mut Context) -> Piece {
+    let compiled = context.take_compiled_code().expect("the function was compiled");
+    let buffer = &compiled.buffer;
+    let references = buffer.relocs().iter().map(|reloc| {
+        assert!(
+            matches!(reloc.kind, Reloc::X86PCRel4 | Reloc::X86CallPCRel4),
+            "all symbols are near: {reloc:?}"
+        );
+        let (target, offset) = match &reloc.target {
+            FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => {
+                (Symbol::named(&context.func.params.user_named_funcs()[*name]), 0)
+            }
+            FinalizedRelocTarget::Func(offset) => (Symbol::Function(function), i64::from(*offset)),
+            FinalizedRelocTarget::ExternalName(other) => unreachable!("the code calls no library: {other:?}"),
+        };
+        Reference { at: reloc.offset, target, addend: reloc.addend + offset }
+    });
+    let located = buffer.get_srclocs_sorted().iter().filter(|code| !code.loc.is_default());
+    let stack_maps = buffer.user_stack_maps().iter().map(|(return_address, frame_bytes, map)| StackMap {
+        return_address: *return_address,
+        offsets: map.entries().map(|(_, offset)| offset as i32 - *frame_bytes as i32).collect(),
+    });
+    let frame = buffer.frame_layout().expect("x86-64 frames have a layout");
+    let area = context.func.sized_stack_slots.keys().next();
+    Piece {
+        function,
+        code: buffer.data().to_vec(),
+        references: references.collect(),
+        sites: located.map(|code| (code.start..code.end, SiteId::from_u32(code.loc.bits()))).collect(),
+        stack_maps: stack_maps.collect(),
+        frame_bytes: u64::from(frame.frame_to_fp_offset),
+        area_offset: area
+            .map_or(0, |area| i64::from(frame.stackslots[area].offset) - i64::from(frame.frame_to_fp_offset)),
+        listing: compiled.vcode.clone().unwrap_or_default(),
+    }
 }

@@ -1,6 +1,7 @@
 //! Where slots lie: in the static data, or in one area of their function's frame.
 
 use cranelift_entity::SecondaryMap;
+use serde::{Deserialize, Serialize};
 use uplevel_lir::{Function, FunctionId, Local, Program, ScopeId, SlotId};
 use uplevel_runtime::{STACK_BYTES, WORKSPACE_BYTES};
 
@@ -11,6 +12,7 @@ pub(crate) const RESERVED_OFFSET: u64 = 8;
 pub(crate) const WORKSPACE_OFFSET: u64 = 16;
 
 /// The address of a frame's area is the environment of the functions inside it.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct SlotPlaces {
     pub offsets: SecondaryMap<SlotId, u64>,
     pub area_bytes: SecondaryMap<FunctionId, u64>,

@@ -1,20 +1,25 @@
-//! A compiled program: position-independent bytes, and the tables that tell what its code is doing.
+//! A compiled program: position-independent bytes, and the tables that tell what its code is doing. It is the
+//! same whether it is run at once or kept in an executable.
 
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
-use uplevel_lir::{FunctionId, Program, SiteId};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use serde::{Deserialize, Serialize};
+use uplevel_lir::{ConstantId, FunctionId, Program, SiteId};
 
 use crate::frames::SlotPlaces;
+use crate::translate::Symbol;
 
 /// `jmp [rip]` and then the address to jump to, which the loader fills in. The code reaches the runtime
 /// through it, so it needs no other absolute address.
 pub(crate) const GATE_JUMP: [u8; 6] = [0xff, 0x25, 0, 0, 0, 0];
-pub(crate) const GATE_BYTES: usize = 16;
+const GATE_BYTES: usize = 16;
 pub(crate) const PAGE_BYTES: usize = 4096;
+const FUNCTION_ALIGNMENT: usize = 64;
 
-pub struct Image<'a> {
-    pub(crate) program: &'a Program,
+/// With it goes the program that it was compiled from, of which only the tables are needed.
+#[derive(Serialize, Deserialize)]
+pub struct Image {
     /// The gate, the constants and the code. Zeroed static data follows, from the next page on.
     pub(crate) text: Vec<u8>,
     pub(crate) entry: usize,
@@ -23,18 +28,89 @@ pub struct Image<'a> {
     pub(crate) area_offsets: SecondaryMap<FunctionId, i64>,
     pub(crate) largest_frame: u64,
     /// The site of each stretch of code, in order. Prologues have none.
-    pub(crate) sites: Vec<(Range<u32>, SiteId)>,
+    sites: Vec<(Range<u32>, SiteId)>,
     /// In order of return address; a call with no references in temporaries has none.
-    pub(crate) stack_maps: Vec<StackMap>,
+    stack_maps: Vec<StackMap>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct StackMap {
     pub return_address: u32,
     /// From the frame pointer to each reference.
     pub offsets: Vec<i32>,
 }
 
-impl Image<'_> {
+/// One compiled function. Offsets count from its start.
+pub(crate) struct Piece {
+    pub function: FunctionId,
+    pub code: Vec<u8>,
+    pub references: Vec<Reference>,
+    pub sites: Vec<(Range<u32>, SiteId)>,
+    pub stack_maps: Vec<StackMap>,
+    pub frame_bytes: u64,
+    pub area_offset: i64,
+    pub listing: String,
+}
+
+/// Four bytes that must hold the distance to a symbol.
+pub(crate) struct Reference {
+    pub at: u32,
+    pub target: Symbol,
+    pub addend: i64,
+}
+
+fn append(text: &mut Vec<u8>, bytes: &[u8], align: usize) -> u32 {
+    let start = text.len().next_multiple_of(align);
+    text.resize(start, 0);
+    text.extend_from_slice(bytes);
+    start.try_into().expect("the text is under 4 GiB")
+}
+
+impl Image {
+    /// Lays the pieces end to end and resolves the references between them.
+    pub(crate) fn link(program: &Program, slots: SlotPlaces, pieces: Vec<Piece>) -> Image {
+        let mut text = GATE_JUMP.to_vec();
+        text.resize(GATE_BYTES, 0);
+        let constants: PrimaryMap<ConstantId, u32> =
+            program.constants.values().map(|bytes| append(&mut text, bytes, 8)).collect();
+        let mut starts: SecondaryMap<FunctionId, u32> = SecondaryMap::new();
+        pieces
+            .iter()
+            .for_each(|piece| starts[piece.function] = append(&mut text, &piece.code, FUNCTION_ALIGNMENT));
+
+        let (entry, largest_frame) = (
+            starts[FunctionId::MAIN] as usize,
+            pieces.iter().map(|piece| piece.frame_bytes).max().unwrap_or(0),
+        );
+        let (area_offsets, sites, stack_maps) = Default::default();
+        let mut image = Image { text, entry, slots, area_offsets, largest_frame, sites, stack_maps };
+        for piece in pieces {
+            let start = starts[piece.function];
+            for Reference { at, target, addend } in piece.references {
+                let target = match target {
+                    Symbol::Gate => 0,
+                    Symbol::Data => image.data_offset() as i64,
+                    Symbol::Constant(constant) => i64::from(constants[constant]),
+                    Symbol::Function(function) => i64::from(starts[function]),
+                };
+                let distance =
+                    i32::try_from(target + addend - i64::from(start + at)).expect("the text is under 2 GiB");
+                image.text[(start + at) as usize..][..4].copy_from_slice(&distance.to_le_bytes());
+            }
+            image.area_offsets[piece.function] = piece.area_offset;
+            image.sites.extend(
+                piece.sites.into_iter().map(|(code, site)| (start + code.start..start + code.end, site)),
+            );
+            image.stack_maps.extend(
+                piece
+                    .stack_maps
+                    .into_iter()
+                    .map(|map| StackMap { return_address: start + map.return_address, ..map }),
+            );
+        }
+        image
+    }
+
     pub(crate) fn data_offset(&self) -> usize {
         self.text.len().next_multiple_of(PAGE_BYTES)
     }

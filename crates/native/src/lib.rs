@@ -15,6 +15,6 @@ mod session;
 mod signals;
 mod translate;
 
-pub use compile::compile;
+pub use compile::{Target, compile, listing};
 pub use image::Image;
 pub use session::run;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::{ptr, slice};
 
 use memmap2::{MmapMut, MmapOptions};
-use uplevel_lir::{SiteId, SlotId};
+use uplevel_lir::{Origin, Program, SiteId, SlotId};
 use uplevel_runtime::{Address, Engine, Fault, Memory, STACK_BYTES};
 
 use crate::Image;
@@ -15,7 +15,8 @@ const SMALLEST_RESERVATION_BYTES: usize = 1 << 20;
 
 /// Native code is not confined: an address is trusted, and a wrong one ends in a signal.
 pub(crate) struct NativeEngine<'a> {
-    pub image: &'a Image<'a>,
+    image: &'a Image,
+    program: &'a Program,
     /// Where the image is loaded.
     pub base: Address,
     pub stack: Range<Address>,
@@ -44,8 +45,8 @@ impl Frame {
 }
 
 impl<'a> NativeEngine<'a> {
-    pub(crate) fn new(image: &'a Image<'a>, base: Address, stack: Range<Address>) -> Self {
-        NativeEngine { image, base, stack, top: None, heap: None }
+    pub(crate) fn new(image: &'a Image, program: &'a Program, base: Address, stack: Range<Address>) -> Self {
+        NativeEngine { image, program, base, stack, top: None, heap: None }
     }
 
     pub(crate) fn offset_of(&self, code: Address) -> Option<u32> {
@@ -68,8 +69,8 @@ impl<'a> NativeEngine<'a> {
     }
 
     /// Where each activation stands, the newest first. One that is still in its prologue is left out.
-    pub(crate) fn sites(&self) -> impl Iterator<Item = SiteId> {
-        let sites = &self.image.program.sites;
+    pub(crate) fn sites(&self) -> impl Iterator<Item = Origin> {
+        let sites = &self.program.sites;
         let with_callers = |site: Option<SiteId>| std::iter::successors(site, |&site| sites[site].caller);
         let frames = std::iter::successors(self.top, |&frame| self.caller(frame));
         let inlined =
@@ -79,7 +80,7 @@ impl<'a> NativeEngine<'a> {
             let repeated = counted
                 .into_iter()
                 .flat_map(move |(call, times)| (0..times).flat_map(move |_| with_callers(Some(call))));
-            repeated.chain(counted.is_none().then_some(site))
+            repeated.chain(counted.is_none().then_some(site)).map(|site| sites[site].origin())
         })
     }
 
@@ -92,7 +93,7 @@ impl<'a> NativeEngine<'a> {
 
     fn slot_address(&self, frame: Frame, slot: SlotId) -> Address {
         let image = self.image;
-        let area = match image.program.slots[slot].owner {
+        let area = match self.program.slots[slot].owner {
             Some(owner) => frame.pointer.wrapping_add_signed(image.area_offsets[owner]),
             None => self.base + image.data_offset() as u64,
         };
@@ -171,7 +172,7 @@ impl Engine for NativeEngine<'_> {
         &mut self,
         mut update: impl FnMut(&mut Self, Address) -> Result<Address, Fault>,
     ) -> Result<(), Fault> {
-        let image = self.image;
+        let (image, program) = (self.image, self.program);
         let mut next = self.top;
         while let Some(frame) = next {
             let mut update_at = |engine: &mut Self, root: Address| {
@@ -181,7 +182,7 @@ impl Engine for NativeEngine<'_> {
             for &offset in self.offset_of(frame.resumes_at).map_or(&[][..], |at| image.references_at(at)) {
                 update_at(self, frame.pointer.wrapping_add_signed(i64::from(offset)))?;
             }
-            for slot in self.site_of(frame).into_iter().flat_map(|site| image.program.root_slots(site)) {
+            for slot in self.site_of(frame).into_iter().flat_map(|site| program.root_slots(site)) {
                 update_at(self, self.slot_address(frame, slot))?;
             }
             next = self.caller(frame);

@@ -7,6 +7,7 @@ use std::{io, ptr};
 use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use memmap2::{MmapMut, MmapOptions};
+use uplevel_lir::Program;
 use uplevel_runtime::{Address, Arguments, Ending, Host, Runtime, STACK_BYTES, Settings, Stop};
 
 use crate::frames::{STACK_LIMIT_OFFSET, WORKSPACE_OFFSET};
@@ -30,11 +31,11 @@ thread_local! {
     pub(crate) static CURRENT: Cell<*mut Session<'static>> = const { Cell::new(ptr::null_mut()) };
 }
 
-pub fn run(image: &Image, host: &mut dyn Host, settings: Settings) -> Ending {
-    start(image, host, settings).unwrap_or_else(Ending::Host)
+pub fn run(image: &Image, tables: &Program, host: &mut dyn Host, settings: Settings) -> Ending {
+    start(image, tables, host, settings).unwrap_or_else(Ending::Host)
 }
 
-fn start(image: &Image, host: &mut dyn Host, settings: Settings) -> io::Result<Ending> {
+fn start(image: &Image, tables: &Program, host: &mut dyn Host, settings: Settings) -> io::Result<Ending> {
     // A function checks the stack after it has made its frame, and may then call a leaf, which does not.
     let margin = 2 * image.largest_frame + RUNTIME_STACK_BYTES;
     let stack = DefaultStack::new((STACK_BYTES + margin) as usize + 3 * PAGE_BYTES)?;
@@ -49,8 +50,8 @@ fn start(image: &Image, host: &mut dyn Host, settings: Settings) -> io::Result<E
     let base = loaded.as_mut_ptr() as Address;
     let workspace = base + image.data_offset() as u64 + WORKSPACE_OFFSET;
     let mut session = Session {
-        engine: NativeEngine::new(image, base, extent),
-        runtime: Runtime::new(workspace, &image.program.shapes, settings),
+        engine: NativeEngine::new(image, tables, base, extent),
+        runtime: Runtime::new(workspace, &tables.shapes, settings),
         host,
         way_out: ptr::null(),
     };
@@ -127,7 +128,7 @@ extern "sysv64" fn serve(number: u64, arguments: &Arguments, gate_frame: Address
             session.engine.top = None;
             result
         }
-        Err(stop) => abandon(stop),
+        Err(stop) => abandon(*stop),
     }
 }
 

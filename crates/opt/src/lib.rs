@@ -153,6 +153,7 @@ impl Unit<'_> {
             let mut again = self.pass("simplify", |function, program| simplify::simplify(function, program));
             self.pass("dead code", |function, _| dead::remove_dead_code(function));
             again |= self.pass("promote", |function, program| promote::promote(function, program, &[]));
+            again |= self.pass("unbox", |function, _| unbox::unbox_records(function));
             again |= self.pass("thread", |function, _| thread::thread_jumps(function));
             if !again {
                 break;

@@ -17,7 +17,7 @@ pub enum Stop {
 /// A mistake of the running program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// `low` and `high` are the bounds that `value` broke, if the check had any.
+    /// `low` and `high` are the bounds that `value` broke. All three mean nothing if the check had no bounds.
     Check {
         violation: Violation,
         value: i64,

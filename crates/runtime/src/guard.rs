@@ -5,7 +5,7 @@
 
 use uplevel_lir::Violation;
 
-use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome, Stop};
+use crate::{Address, Arguments, Context, Engine, Fault, Outcome, Stop};
 
 #[derive(Clone, Default)]
 pub(crate) struct Guard {
@@ -16,17 +16,20 @@ pub(crate) struct Guard {
     pub(crate) caught: Option<Fault>,
 }
 
-impl Guard {
+impl<E: Engine> Context<'_, E> {
+    /// The result of a primitive that failed: none, unless the program catches the fault.
     #[cold]
-    pub(crate) fn catch(&mut self, stop: Stop, memory: &mut impl Memory) -> Outcome {
-        match stop {
-            Stop::Fault(fault) if self.open > 0 && !fault.is_exhausted_stack() => {
-                self.caught = Some(fault);
-                memory.set_word(self.unwinding_word, self.unwinding_value)?;
-                Ok(0)
+    pub(crate) fn catch(&mut self, stop: Stop) -> Option<u64> {
+        let guard = &mut self.runtime.guard;
+        let uncaught = match stop {
+            Stop::Fault(fault) if guard.open > 0 && !fault.is_exhausted_stack() => {
+                guard.caught = Some(fault);
+                self.engine.set_word(guard.unwinding_word, guard.unwinding_value).err().map(Stop::Fault)
             }
-            stop => Err(stop),
-        }
+            stop => Some(stop),
+        };
+        self.stop = uncaught.map(Box::new);
+        self.stop.is_none().then_some(0)
     }
 }
 

@@ -18,6 +18,7 @@ mod trace;
 use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
+use serde::{Deserialize, Serialize};
 use uplevel_lir::{Primitive, Shape, ShapeId};
 
 pub use capture::CapturingHost;
@@ -45,7 +46,7 @@ pub const WORKSPACE_BYTES: u64 =
 /// A primitive's arguments, held as the IR holds values. Those beyond its own count mean nothing.
 pub type Arguments = [u64; Primitive::MAX_ARGUMENTS];
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Settings {
     /// The most memory that the heap may take. Without it, the heap grows as far as the engine allows.
     pub heap_bytes: Option<u64>,
@@ -70,6 +71,8 @@ struct Context<'a, E> {
     runtime: &'a mut Runtime,
     engine: &'a mut E,
     host: &'a mut dyn Host,
+    /// Why the program must stop, once a primitive has found that it must.
+    stop: Option<Box<Stop>>,
 }
 
 type Outcome = Result<u64, Stop>;
@@ -96,9 +99,10 @@ impl Runtime {
         arguments: &Arguments,
         engine: &mut E,
         host: &mut dyn Host,
-    ) -> Result<u64, Stop> {
-        let mut context = Context { runtime: self, engine, host };
-        primitives::routine(number)(&mut context, arguments).or_else(|stop| self.guard.catch(stop, engine))
+    ) -> Result<u64, Box<Stop>> {
+        let mut context = Context { runtime: self, engine, host, stop: None };
+        let result = primitives::routine(number)(&mut context, arguments);
+        result.ok_or_else(|| context.stop.expect("a primitive that stops says why"))
     }
 
     /// Hands over the output that is still buffered. An engine calls this whenever the program stops.

@@ -3,9 +3,11 @@
 use uplevel_lir::Primitive;
 
 use crate::library::{c, common, pascal, tiger, triangle};
-use crate::{Arguments, Context, Engine, Outcome};
+use crate::{Arguments, Context, Engine};
 
-pub(crate) type Routine<E> = fn(&mut Context<E>, &Arguments) -> Outcome;
+/// `None` where the program must stop, and the context then holds the reason. That answer fits two registers; a
+/// whole `Outcome` would go through memory, at more cost than most primitives have.
+pub(crate) type Routine<E> = fn(&mut Context<E>, &Arguments) -> Option<u64>;
 
 /// Defines a library's `NAMES` and `routines`, from lines of `"name" => function,`.
 macro_rules! table {
@@ -14,7 +16,10 @@ macro_rules! table {
 
         #[inline(always)]
         pub(crate) const fn routines<'a, E: $crate::Engine>() -> &'a [$crate::primitives::Routine<E>] {
-            &const { [$($routine as $crate::primitives::Routine<E>),*] }
+            &const { [$((|cx, arguments| {
+                let routine: fn(&mut $crate::Context<E>, &$crate::Arguments) -> $crate::Outcome = $routine;
+                routine(cx, arguments).map_or_else(|stop| cx.catch(stop), Some)
+            }) as $crate::primitives::Routine<E>),*] }
         }
     };
 }
@@ -47,6 +52,9 @@ const COLLECTING: [&str; 6] = [
     "tiger.max_free",
 ];
 
+/// The primitives that always fail or end the program.
+const STOPPING: [&str; 5] = ["exit", "pascal.fail", "pascal.no_case", "pascal.run_error", "pascal.raise"];
+
 /// Names come from the compiler and never from a program, so an unknown one is our bug.
 pub fn primitive(name: &str) -> Primitive {
     let found = NAMES.iter().zip(0..).find_map(|(names, library): (_, u16)| {
@@ -55,6 +63,7 @@ pub fn primitive(name: &str) -> Primitive {
             number: library << POSITION_BITS | position as u16,
             name: names[position],
             collects: COLLECTING.contains(&name),
+            stops: STOPPING.contains(&name),
         })
     });
     found.unwrap_or_else(|| panic!("the runtime has no primitive `{name}`"))

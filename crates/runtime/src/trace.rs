@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io;
 
-use uplevel_lir::SiteId;
+use uplevel_lir::Origin;
 
 use crate::{Fault, Stop};
 
@@ -17,7 +17,7 @@ pub enum Ending {
 impl Ending {
     /// `sites` is where each live activation stands, the newest first. `flushed` is how handing over the
     /// last output went; a fault is the more important news.
-    pub fn new(stop: Stop, flushed: Result<(), Stop>, sites: impl Iterator<Item = SiteId>) -> Ending {
+    pub fn new(stop: Stop, flushed: Result<(), Stop>, sites: impl Iterator<Item = Origin>) -> Ending {
         match (stop, flushed) {
             (Stop::Fault(fault), _) => Ending::Fault(fault, CallChain::of(sites)),
             (Stop::Host(error), _) | (_, Err(Stop::Host(error))) => Ending::Host(error),
@@ -29,7 +29,7 @@ impl Ending {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ChainLink {
     /// Activations at these sites, that whole round `times` over.
-    Calls { sites: Vec<SiteId>, times: u64 },
+    Calls { sites: Vec<Origin>, times: u64 },
     /// So many activations that follow no short pattern.
     LeftOut(u64),
 }
@@ -50,7 +50,7 @@ const KEPT_LINKS: usize = 8;
 
 impl CallChain {
     /// Takes one pass and bounded memory, since a stack can hold millions of frames.
-    fn of(sites: impl Iterator<Item = SiteId>) -> CallChain {
+    fn of(sites: impl Iterator<Item = Origin>) -> CallChain {
         let mut sites = sites.fuse();
         let mut ahead = VecDeque::new();
         let mut newest = Vec::new();
@@ -66,7 +66,7 @@ impl CallChain {
                     && (length..length * FEWEST_ROUNDS).all(|at| ahead[at] == ahead[at - length])
             };
             let cycle = (1..=LONGEST_ROUND).find(repeats);
-            let round: Vec<SiteId> = ahead.drain(..cycle.unwrap_or(1)).collect();
+            let round: Vec<Origin> = ahead.drain(..cycle.unwrap_or(1)).collect();
             let mut times = 1;
             while cycle.is_some() && ahead.iter().take(round.len()).eq(&round) {
                 for _ in &round {

@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
 
 /// A stretch of decoded text. All files of a program share one range of positions, so a span
 /// also tells its file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -31,7 +32,7 @@ impl Span {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SourceFile {
     name: String,
     text: String,
@@ -107,7 +108,7 @@ impl fmt::Display for Location<'_> {
 }
 
 /// The files of one program. The first is the one that the user named.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sources {
     files: Vec<SourceFile>,
 }

@@ -60,14 +60,14 @@ pub(crate) enum Command {
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
-    /// Print a program as one of the compiler's stages has it
+    /// Make a standalone executable, or print the program as one of the compiler's stages has it
     Build {
         #[command(flatten)]
         program: ProgramArguments,
-        /// The typed tree, the low-level IR, that IR after each pass of the optimiser, or the model machine's code
-        #[arg(long, value_parser = one_of(&[("hir", Form::Hir), ("lir", Form::Lir), ("passes", Form::Passes), ("machine", Form::Machine)]))]
-        emit: Form,
-        /// Write to this file
+        /// The typed tree, the low-level IR, that IR after each pass of the optimiser, native code, or the model machine's code
+        #[arg(long, value_parser = one_of(&[("hir", Form::Hir), ("lir", Form::Lir), ("passes", Form::Passes), ("asm", Form::Assembly), ("machine", Form::Machine)]))]
+        emit: Option<Form>,
+        /// Write to this file [default for an executable: the source's name without its extension]
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },

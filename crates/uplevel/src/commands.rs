@@ -1,13 +1,14 @@
 //! What each command does.
 
 use std::io;
+use std::path::PathBuf;
 
 use uplevel_driver::picture::{Scene, layout_text, paint_text};
 use uplevel_driver::{CapturingHost, Choices, Counts, Engine, Moment, Series};
 
 use crate::arguments::{Command, Format, ProgramArguments};
 use crate::host::{self, ProcessHost};
-use crate::{Error, files, terminal};
+use crate::{Error, files, standalone, terminal};
 
 /// Returns the exit status.
 pub(crate) fn execute(command: Command) -> Result<i32, Error> {
@@ -33,7 +34,8 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
                 terminal::complain(|_| format!("note: {caveat}\n"));
             }
         }
-        Command::Build { program, emit, output } => {
+        Command::Build { program, emit: None, output } => build(&program, output)?,
+        Command::Build { program, emit: Some(emit), output } => {
             files::refuse_to_overwrite(&program.files, output.as_deref())?;
             let choices = program.choices();
             let text = files::compile(&program)?.emit(emit, default_engine(&choices), &choices)?;
@@ -64,6 +66,19 @@ fn run(arguments: &ProgramArguments, engine: Option<Engine>, stats: bool) -> Res
         terminal::complain(|_| counts_text(counts));
     }
     Ok(run.status?)
+}
+
+fn build(arguments: &ProgramArguments, output: Option<PathBuf>) -> Result<(), Error> {
+    let choices = arguments.choices();
+    if choices.has_convention() {
+        return Err(Error::Usage(
+            "--org and --arg-regs need the model machine, and an executable is native code".to_owned(),
+        ));
+    }
+    let path = output.unwrap_or_else(|| arguments.files[0].file_stem().unwrap_or_default().into());
+    files::refuse_to_overwrite(&arguments.files, Some(&path))?;
+    let executable = files::compile(arguments)?.executable(&choices)?;
+    files::write_executable(&path, &standalone::bytes_of(&executable)?)
 }
 
 fn counts_text(counts: Counts) -> String {

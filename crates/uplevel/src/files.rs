@@ -1,7 +1,7 @@
 //! Reading the source file, and writing a result.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use uplevel_driver::{Input, Language, MAX_SOURCE_BYTES, Program, prose_list};
@@ -75,9 +75,25 @@ fn language_of(file: &Path) -> Option<Language> {
 /// Writes what `render` gives to the file, or else to standard output.
 pub(crate) fn deliver(output: Option<&Path>, render: impl FnOnce(bool) -> String) -> Result<(), Error> {
     let Some(path) = output else { return Ok(terminal::print(render)?) };
-    fs::write(path, render(false)).map_err(|error| {
-        io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())).into()
-    })
+    fs::write(path, render(false)).map_err(|error| cannot_write(path, &error))
+}
+
+/// The file appears whole or not at all, and may take the place of an executable that is running.
+pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let write = || {
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return fs::write(path, bytes);
+        }
+        let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
+        file.write_all(bytes)?;
+        file.as_file().set_permissions(fs::metadata(std::env::current_exe()?)?.permissions())?;
+        file.persist(path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| cannot_write(path, &error))
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())).into()
 }
 
 /// A result must never replace a program, be it this one or one that a slip of the shell has named.

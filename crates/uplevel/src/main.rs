@@ -4,8 +4,10 @@ mod arguments;
 mod commands;
 mod files;
 mod host;
+mod standalone;
 mod terminal;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
@@ -36,9 +38,19 @@ impl From<std::io::Error> for Error {
     }
 }
 
+/// Returns the exit status.
+fn execute() -> Result<i32, Error> {
+    match standalone::own_program() {
+        Some(program) => Ok(program?.run(&mut host::ProcessHost::new(
+            std::env::args_os().map(OsString::into_encoded_bytes).collect(),
+        ))?),
+        None => commands::execute(arguments::CommandLine::parse().command),
+    }
+}
+
 fn main() -> ExitCode {
     let say = |message: &dyn std::fmt::Display| terminal::complain(|_| format!("error: {message}\n"));
-    ExitCode::from(match commands::execute(arguments::CommandLine::parse().command) {
+    ExitCode::from(match execute() {
         Ok(status) => status as u8,
         Err(Error::Usage(message)) => {
             say(&message);

@@ -151,23 +151,27 @@ impl Translator<'_> {
                 self.builder.ins().band(above, below)
             }
             Bounds::Finite => {
-                let size = self.unary(UnaryOp::Absolute, ty, value);
-                let infinity = self.operand(Operand::Constant(ty, ty.from_float(f64::INFINITY)));
-                self.builder.ins().fcmp(FloatCC::LessThan, size, infinity)
+                let difference = self.binary(BinaryOp::SubtractFloat, value, value);
+                self.builder.ins().fcmp(FloatCC::Ordered, difference, difference)
             }
         };
         self.unless(holds, |translator| {
-            let violation = translator.integer(violation.number());
-            let value = translator.as_word(value);
-            let (low, high) = match bounds {
-                Bounds::Between(low, high) => (translator.as_word(low), translator.as_word(high)),
+            let mut told = vec![translator.integer(violation.number())];
+            match bounds {
+                Bounds::Between(low, high) => {
+                    told.extend([value, low, high].map(|operand| translator.as_word(operand)))
+                }
                 Bounds::Below(limit) => {
                     let (limit, one) = (translator.as_word(limit), translator.integer(1));
-                    (translator.integer(0), translator.builder.ins().isub(limit, one))
+                    told.extend([
+                        translator.as_word(value),
+                        translator.integer(0),
+                        translator.builder.ins().isub(limit, one),
+                    ]);
                 }
-                Bounds::NonZero | Bounds::Finite => (translator.integer(0), translator.integer(0)),
-            };
-            translator.fail("fault.check", &[violation, value, low, high]);
+                Bounds::NonZero | Bounds::Finite => {}
+            }
+            translator.fail("fault.check", &told);
         });
     }
 }

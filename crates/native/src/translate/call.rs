@@ -56,7 +56,7 @@ impl Translator<'_> {
                 }
                 (Local::Slot(slot), Passed::Bytes(bytes)) => {
                     let to = self.address_value(&Base::Slot(slot).into());
-                    self.copy(to, value, bytes);
+                    self.copy(to, value, bytes, &[Base::Slot(slot).into()]);
                 }
             }
         }
@@ -67,8 +67,8 @@ impl Translator<'_> {
             (_, Some(Argument::Scalar(operand))) => Some(self.operand(operand)),
             (Some(Passed::Scalar(ty)), None) => Some(self.zero(ty)),
             (Some(Passed::Bytes(bytes)), Some(Argument::Bytes(from))) => {
-                let from = self.address_value(&from);
-                self.copy(self.result_address.expect("the caller passed it"), from, bytes);
+                let source = self.address_value(&from);
+                self.copy(self.result_address.expect("the caller passed it"), source, bytes, &[from]);
                 None
             }
             _ => None,

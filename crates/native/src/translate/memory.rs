@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
     AliasRegionData, ExternalName, GlobalValueData, InstBuilder, MemFlagsData, Value, types,
 };
-use uplevel_lir::{Address, Base, Header, Operand, ShapeId, SlotId, Type};
+use uplevel_lir::{Address, Base, Header, Operand, Pieces, ShapeId, SlotId, Type};
 use uplevel_runtime::{FREE_OFFSET, LIMIT_OFFSET, STACK_BYTES};
 
 use super::{Symbol, Translator, clif_type};
@@ -18,18 +18,6 @@ const LONGEST_INLINE_BYTES: u64 = 128;
 enum Region {
     Objects,
     Allocator,
-}
-
-/// Offsets and types that cover `bytes` in few accesses.
-fn pieces(bytes: u64) -> impl Iterator<Item = (i32, types::Type)> {
-    let mut offset = 0;
-    std::iter::from_fn(move || {
-        let ty = [types::I64, types::I32, types::I16, types::I8]
-            .into_iter()
-            .find(|ty| offset + u64::from(ty.bytes()) <= bytes)?;
-        offset += u64::from(ty.bytes());
-        Some((offset as i32 - ty.bytes() as i32, ty))
-    })
 }
 
 impl Translator<'_> {
@@ -142,16 +130,25 @@ impl Translator<'_> {
         self.builder.ins().store(flags, value, base, offset);
     }
 
-    /// Loads everything before it stores anything, since the two may overlap.
-    pub(super) fn copy(&mut self, to: Value, from: Value, bytes: u64) {
+    /// Loads everything before it stores anything, since the two may overlap. It goes by the fields of an end that
+    /// is `known`.
+    pub(super) fn copy(&mut self, to: Value, from: Value, bytes: u64, known: &[Address]) {
         if bytes > LONGEST_INLINE_BYTES {
             let bytes = self.integer(bytes as i64);
             self.call_runtime("memory.copy", &[to, from, bytes]);
             return;
         }
         let flags = MemFlagsData::new();
-        let loaded: Vec<_> =
-            pieces(bytes).map(|(at, ty)| (at, self.builder.ins().load(ty, flags, from, at))).collect();
+        let mut pieces = Pieces::default();
+        for address in known {
+            if let (Base::Slot(slot), None) = (address.base, address.index) {
+                pieces.add_from(self.program.fields_of(slot), address.offset, bytes);
+            }
+        }
+        let load = |(at, ty): (i64, Type)| {
+            (at as i32, self.builder.ins().load(clif_type(ty), flags, from, at as i32))
+        };
+        let loaded: Vec<_> = pieces.filled_to(bytes).into_iter().map(load).collect();
         for (at, value) in loaded {
             self.builder.ins().store(flags, value, to, at);
         }
@@ -165,9 +162,9 @@ impl Translator<'_> {
             self.call_runtime("memory.clear", &[start, bytes]);
             return;
         }
-        for (at, ty) in pieces(bytes) {
-            let zero = self.builder.ins().iconst(ty, 0);
-            self.builder.ins().store(MemFlagsData::new().with_notrap(), zero, start, at);
+        for (at, ty) in Pieces::default().filled_to(bytes) {
+            let zero = self.builder.ins().iconst(clif_type(ty), 0);
+            self.builder.ins().store(MemFlagsData::new().with_notrap(), zero, start, at as i32);
         }
     }
 

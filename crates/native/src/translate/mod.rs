@@ -15,8 +15,8 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use rustc_hash::FxHashSet;
 use uplevel_lir::{
-    Base, BlockId, Case, ConstantId, Exit, Frame, Function, FunctionId, Local, Op, Operand, Program, Reg,
-    SiteId, Type,
+    Base, BlockId, Case, ConstantId, Exit, Frame, Function, FunctionId, Instruction, Local, Op, Operand,
+    Program, Reg, SiteId, Type,
 };
 use uplevel_runtime::STACK_BYTES;
 
@@ -155,6 +155,10 @@ impl Translator<'_> {
                 self.op(&instruction.op);
             }
             self.attribute_to(block.exit.site);
+            let stops = |instruction: &Instruction<Op>| matches!(instruction.op, Op::Primitive { primitive, .. } if primitive.stops);
+            if self.blocks[id] != entry && block.body.last().is_some_and(stops) {
+                self.builder.set_cold_block(self.blocks[id]);
+            }
             self.exit(id, &block.exit.op);
         }
     }
@@ -217,8 +221,8 @@ impl Translator<'_> {
                 };
             }
             Op::Copy { to, from, bytes } => {
-                let (to, from) = (self.address_value(to), self.address_value(from));
-                return self.copy(to, from, *bytes);
+                let (start, source) = (self.address_value(to), self.address_value(from));
+                return self.copy(start, source, *bytes, &[*to, *from]);
             }
             Op::Check(check) => return self.check(check),
             Op::Call(call) => return self.call(call),

@@ -16,3 +16,4 @@ pub(crate) mod simplify;
 pub(crate) mod ssa;
 pub(crate) mod thread;
 pub(crate) mod tidy;
+pub(crate) mod unbox;

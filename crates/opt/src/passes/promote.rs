@@ -2,36 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use uplevel_lir::{
-    Address, Base, Frame, Function, Instruction, Local, Op, Operand, Program, Reg, SlotId, Type, Use,
+    Address, Base, Frame, Function, Instruction, Local, Op, Operand, Pieces, Program, Reg, SlotId, Type, Use,
 };
 
 use super::ssa;
 
 const LARGEST_BYTES: u64 = 64;
 
-/// The scalars in which a slot is used, by offset.
-#[derive(Clone, Default)]
-struct Fields(Vec<(i64, Type)>);
-
-impl Fields {
-    /// Fails if the field overlaps another.
-    fn add(&mut self, offset: i64, ty: Type) -> bool {
-        let end = |offset: i64, ty: Type| offset.saturating_add(ty.bytes() as i64);
-        let overlapping = self
-            .0
-            .iter()
-            .find(|&&(other, other_ty)| other < end(offset, ty) && offset < end(other, other_ty));
-        overlapping.copied().map_or_else(
-            || {
-                self.0.push((offset, ty));
-                true
-            },
-            |field| field == (offset, ty),
-        )
-    }
-}
-
-type Candidates = FxHashMap<SlotId, Fields>;
+/// The scalars in which each slot is used.
+type Candidates = FxHashMap<SlotId, Pieces>;
 
 /// `statics` are slots with fixed addresses that only this function uses, and it runs once.
 pub(crate) fn promote(function: &mut Function, program: &mut Program, statics: &[SlotId]) -> bool {
@@ -39,7 +18,7 @@ pub(crate) fn promote(function: &mut Function, program: &mut Program, statics: &
         return false;
     }
     let mut candidates = find_candidates(function, program, statics);
-    if split_copies(function, &mut candidates) {
+    if split_copies(function, program, &candidates) {
         candidates = find_candidates(function, program, statics);
     }
     for op in function.ops() {
@@ -70,11 +49,11 @@ fn find_candidates(function: &Function, program: &Program, statics: &[SlotId]) -
         program.slots[id].bytes <= LARGEST_BYTES && !(program.slots[id].captured && gives_frame)
     };
     let mut candidates: Candidates =
-        function.slots.iter().chain(statics).filter(is_free).map(|&slot| (slot, Fields::default())).collect();
+        function.slots.iter().chain(statics).filter(is_free).map(|&slot| (slot, Pieces::default())).collect();
     function.counters.iter().for_each(|slot| _ = candidates.remove(slot));
 
     let access = |candidates: &mut Candidates, slot: SlotId, offset: i64, ty: Option<Type>| {
-        let fits = |fields: &mut Fields, ty: Type| {
+        let fits = |fields: &mut Pieces, ty: Type| {
             (0..=program.slots[slot].bytes as i64 - ty.bytes() as i64).contains(&offset)
                 && fields.add(offset, ty)
         };
@@ -119,53 +98,40 @@ fn find_candidates(function: &Function, program: &Program, statics: &[SlotId]) -
     candidates
 }
 
-/// The scalars in which a copy moves its bytes: the fields that are known at either end, and words for the rest.
-fn pieces(candidates: &Candidates, ends: [&Address; 2], bytes: u64, fill_gaps: bool) -> Fields {
-    let mut pieces = Fields::default();
-    for address in ends {
-        let known =
-            slot_at(address).and_then(|slot| candidates.get(&slot)).into_iter().flat_map(|fields| &fields.0);
-        for &(offset, ty) in known.filter(|&&(offset, ty)| {
-            (0..=bytes as i64 - ty.bytes() as i64).contains(&(offset - address.offset))
-        }) {
-            pieces.add(offset - address.offset, ty);
-        }
-    }
-    for ty in [Type::I64, Type::I32, Type::U16, Type::U8].into_iter().filter(|_| fill_gaps) {
-        (0..bytes / ty.bytes()).for_each(|position| _ = pieces.add((position * ty.bytes()) as i64, ty));
-    }
-    pieces
-}
-
-/// Turns each copy to or from a candidate into loads and then stores.
-fn split_copies(function: &mut Function, candidates: &mut Candidates) -> bool {
-    let splits = |candidates: &Candidates, op: &Op| match *op {
-        Op::Copy { to, from, bytes } if bytes <= LARGEST_BYTES => [to, from]
-            .iter()
-            .filter_map(slot_at)
-            .any(|slot| candidates.contains_key(&slot))
-            .then_some((to, from, bytes)),
-        _ => None,
-    };
-    let copies: Vec<_> = function.ops().filter_map(|op| splits(candidates, op)).collect();
-    // A slot that is only copied learns its fields from its partners, forward and then backward.
-    for (to, from, bytes) in copies.iter().chain(copies.iter().rev()) {
-        for (offset, ty) in pieces(candidates, [to, from], *bytes, false).0 {
-            for end in [to, from] {
-                slot_at(end)
-                    .and_then(|slot| candidates.get_mut(&slot))
-                    .map(|fields| fields.add(end.offset.wrapping_add(offset), ty));
-            }
-        }
-    }
-    for block in function.blocks.values_mut().filter(|_| !copies.is_empty()) {
+/// Turns each copy to or from a candidate into loads and then stores, of the fields that its ends are used in or
+/// are made of.
+fn split_copies(function: &mut Function, program: &Program, candidates: &Candidates) -> bool {
+    let mut changed = false;
+    for block in function
+        .blocks
+        .values_mut()
+        .filter(|block| block.body.iter().any(|i| matches!(i.op, Op::Copy { .. })))
+    {
         for Instruction { op, site } in std::mem::take(&mut block.body) {
-            let Some((to, from, bytes)) = splits(candidates, &op) else {
-                block.body.push(Instruction { op, site });
-                continue;
+            let (to, from, bytes) = match op {
+                Op::Copy { to, from, bytes }
+                    if bytes <= LARGEST_BYTES
+                        && [to, from]
+                            .iter()
+                            .filter_map(slot_at)
+                            .any(|slot| candidates.contains_key(&slot)) =>
+                {
+                    (to, from, bytes)
+                }
+                op => {
+                    block.body.push(Instruction { op, site });
+                    continue;
+                }
             };
+            let mut pieces = Pieces::default();
+            let ends =
+                [to, from].map(|end| slot_at(&end).map(|slot| (slot, end.offset))).into_iter().flatten();
+            ends.clone().for_each(|(slot, start)| {
+                pieces.add_from(candidates.get(&slot).map_or(&[], |used| &used.0), start, bytes)
+            });
+            ends.for_each(|(slot, start)| pieces.add_from(program.fields_of(slot), start, bytes));
             let mut stores = Vec::new();
-            for (offset, ty) in pieces(candidates, [&to, &from], bytes, true).0 {
+            for (offset, ty) in pieces.filled_to(bytes) {
                 let held = function.registers.push(ty.widened());
                 block
                     .body
@@ -176,9 +142,10 @@ fn split_copies(function: &mut Function, candidates: &mut Candidates) -> bool {
                 });
             }
             block.body.append(&mut stores);
+            changed = true;
         }
     }
-    !copies.is_empty()
+    changed
 }
 
 fn replace_slots(function: &mut Function, candidates: &Candidates) {

@@ -166,8 +166,7 @@ fn accumulate(function: &mut Function, latch: BlockId, op: BinaryOp, operand: Op
 }
 
 fn count_turns(function: &mut Function, id: FunctionId, program: &mut Program, latch: BlockId, site: SiteId) {
-    let counter =
-        program.slots.push(Slot { bytes: 8, scalar: Some(Type::I64), owner: Some(id), captured: false });
+    let counter = program.slots.push(Slot::plain(8, Some(Type::I64), Some(id)));
     function.slots.push(counter);
     function.counters.push(counter);
     let (ty, address) = (Type::I64, Base::Slot(counter).into());
