@@ -18,7 +18,10 @@ pub(super) enum Operand {
 
 /// A primitive has one routine for each signature that it is used with.
 #[derive(Default)]
-pub(super) struct Primitives(FxHashMap<(&'static str, Vec<(TypeId, bool)>, TypeId), RoutineId>);
+pub(super) struct Primitives(FxHashMap<Usage, RoutineId>);
+
+/// A name, each parameter's type and whether it is a place, and the type of the result.
+type Usage = (&'static str, Vec<(TypeId, bool)>, TypeId);
 
 /// Free Pascal's numbers for run-time errors, which also decide the class of an exception.
 #[derive(Clone, Copy)]

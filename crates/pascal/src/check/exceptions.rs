@@ -46,6 +46,10 @@ impl Checker<'_> {
         let cleanup = self.closed_statements(cleanup);
         let frame = self.frame();
         (frame.cleanup_region, frame.loops) = outer;
+        let (suspension, mut items) = (self.primitive("pascal.suspend", &[], self.basic.int64), Vec::new());
+        let position = self.hold(suspension, &mut items);
+        items.extend([cleanup, self.perform("pascal.resume", &[Operand::Value(position)])]);
+        let cleanup = self.sequence(items);
         let deferred = self.action(ExprKind::Defer(cleanup));
         self.sequence(vec![deferred, body])
     }

@@ -205,7 +205,7 @@ impl Checker<'_> {
                     Use::Read => {
                         let takes_none =
                             overloads.iter().any(|&index| self.procedures[index].heading.formals.is_empty());
-                        !self.iso && !(self.lexed.mode.calls_bare_names() && takes_none)
+                        !(self.iso || (self.lexed.mode.calls_bare_names() && takes_none))
                     }
                 };
                 match open.filter(|_| is_result) {

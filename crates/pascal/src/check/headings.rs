@@ -45,6 +45,12 @@ impl Checker<'_> {
                 self.section(section, names, &mut heading);
             }
         }
+        if !self.iso {
+            let formals = heading.formals.iter().map(|formal| (formal.name, formal.variable));
+            for (name, id) in formals.chain(heading.bounds.iter().copied()) {
+                self.declare(name, Entity::Variable { id, protection: None });
+            }
+        }
         self.scopes.close();
         heading.result = match &written.result {
             Some(result) => self.result_type(result).unwrap_or(self.basic.unknown),
@@ -118,13 +124,11 @@ impl Checker<'_> {
         heading.variables.extend(bounds);
     }
 
-    /// Free Pascal lets a parameter have the name of a type that a later one uses.
+    /// Free Pascal lets a parameter have the name of a type that a later one uses, so it declares them last.
     fn declare_in_list(&mut self, name: Name, id: VariableId) {
-        let entity = match self.iso {
-            true => None,
-            false => self.find(name).filter(|outer| matches!(outer, Entity::Type(_))),
-        };
-        self.declare(name, entity.unwrap_or(Entity::Variable { id, protection: None }));
+        if self.iso {
+            self.declare(name, Entity::Variable { id, protection: None });
+        }
     }
 
     fn parameter_type(

@@ -201,6 +201,7 @@ impl Checker<'_> {
                     qword
                 }
             }
+            BinaryOp::BitAnd if both.iter().any(|value| is_wide(value, false)) => qword,
             _ if both.iter().any(|value| {
                 is_wide(value, true) && (value.ordinal().is_none() || may_be_negative(value))
             }) =>
@@ -365,10 +366,16 @@ impl Checker<'_> {
             .into_iter()
             .find(|&ty| is_within(both, self.bounds(ty)));
         let is_int64 = |expr| self.capacity(self.type_of(expr)) == Some(self.bounds(self.basic.int64));
+        let is_cut_to_qword = |signed: ExprId, other: ExprId| {
+            let is_constant = matches!(self.program.exprs[signed].kind, ExprKind::Integer(_));
+            self.type_of(other) == self.basic.qword && !is_int64(signed) && !is_constant && both.0 < 0
+        };
         let ty = match fitting {
             _ if self.type_of(left) == self.type_of(right) && self.facts(self.type_of(left)).bytes < 8 => {
                 self.type_of(left)
             }
+            // Free Pascal widens a narrower variable to `qword`, whatever its sign.
+            _ if is_cut_to_qword(left, right) || is_cut_to_qword(right, left) => self.basic.qword,
             Some(ty) => ty,
             None if is_int64(left) || is_int64(right) => self.basic.int64,
             None => self.basic.qword,

@@ -77,7 +77,9 @@ impl Lexer<'_> {
     }
 
     fn skip_while(&mut self, test: impl Fn(u8) -> bool) {
-        self.at += self.text.as_bytes()[self.at..].iter().take_while(|&&byte| test(byte)).count();
+        while self.text.as_bytes().get(self.at).is_some_and(|&byte| test(byte)) {
+            self.at += 1;
+        }
     }
 
     fn span_from(&self, start: usize) -> Span {

@@ -27,9 +27,12 @@ struct Parser<'a> {
     iso: bool,
 }
 
+/// Uses the tokens up.
 pub(crate) fn parse(file: &SourceFile, lexed: &mut Lexed) -> Parsed<Program> {
     let iso = lexed.mode == Mode::Iso;
-    Parser { file, lexed, at: 0, depth: 0, deepest: 0, iso }.program()
+    let program = Parser { file, lexed, at: 0, depth: 0, deepest: 0, iso }.program();
+    lexed.lexemes = Vec::new();
+    program
 }
 
 impl Parser<'_> {

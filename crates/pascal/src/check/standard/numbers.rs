@@ -159,8 +159,8 @@ impl Checker<'_> {
             value.ty = if self.is_integer(value.ty) { value.ty } else { self.widest_real() };
             return self.operation(Operator::Multiply, value.clone(), value);
         }
-        let (ty, mut items) = (self.working_type(value.ty), Vec::new());
-        let value = self.emit_as(value, ty);
+        let ty = if value.ty == self.basic.cardinal { self.basic.qword } else { self.working_type(value.ty) };
+        let (value, mut items) = (self.emit_as(value, ty), Vec::new());
         let value = self.hold_briefly(value, &mut items);
         let again = self.again(value);
         let product = self.operation(Operator::Multiply, self.computed(value), self.computed(again))?;

@@ -61,6 +61,8 @@ pub(super) struct Exceptions {
     last_raised: Exception,
     /// What each open handler has caught. A handler knows its own by its position.
     caught: Vec<(Fault, Exception)>,
+    /// For each `finally` part that is running, what was on its way out when it began.
+    suspended: Vec<(Option<Fault>, Exception)>,
 }
 
 fn raised<E>(cx: &mut Context<E>, exception: Exception) -> Stop {
@@ -99,6 +101,20 @@ pub(super) fn catch<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
 
 pub(super) fn end_catch<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     cx.runtime.pascal.exceptions.caught.pop();
+    Ok(0)
+}
+
+/// A `finally` part may catch faults of its own, which must not replace the one that it was run for.
+pub(super) fn suspend<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
+    let exceptions = &mut cx.runtime.pascal.exceptions;
+    exceptions.suspended.push((cx.runtime.guard.caught.take(), std::mem::take(&mut exceptions.last_raised)));
+    Ok(exceptions.suspended.len() as u64 - 1)
+}
+
+pub(super) fn resume<E: Engine>(cx: &mut Context<E>, &[position, ..]: &Arguments) -> Outcome {
+    let exceptions = &mut cx.runtime.pascal.exceptions;
+    exceptions.suspended.truncate((position as usize).saturating_add(1));
+    (cx.runtime.guard.caught, exceptions.last_raised) = exceptions.suspended.pop().unwrap_or_default();
     Ok(0)
 }
 

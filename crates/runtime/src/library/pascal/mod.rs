@@ -269,6 +269,8 @@ table! {
 
     "pascal.raise" => exceptions::raise,
     "pascal.raise_again" => exceptions::raise_again,
+    "pascal.suspend" => exceptions::suspend,
+    "pascal.resume" => exceptions::resume,
     "pascal.catch" => exceptions::catch,
     "pascal.end_catch" => exceptions::end_catch,
     "pascal.caught_is" => exceptions::caught_is,

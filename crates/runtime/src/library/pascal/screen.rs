@@ -39,6 +39,13 @@ impl Screen {
     }
 }
 
+impl super::State {
+    /// What gives a terminal back its own colours and its cursor, if the program may have changed them.
+    pub(crate) fn farewell(&self) -> &'static [u8] {
+        if self.screen.is_some() { b"\x1b[0m\x1b[?25h" } else { b"" }
+    }
+}
+
 fn screen<'a, E>(cx: &'a mut Context<E>) -> &'a mut Screen {
     cx.runtime.pascal.screen.get_or_insert_default()
 }

@@ -11,7 +11,7 @@ begin
     if n < 0 then raise ENegative.Create('below zero');
     if n = 0 then exit('zero')
   finally
-    write('(checked) ')
+    try write(n div zero) except write('(checked) ') end
   end
 end;
 

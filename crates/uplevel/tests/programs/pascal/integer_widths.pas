@@ -10,7 +10,9 @@ begin
   l := low(longint); j := -1; writeln(l div j, ' ', l mod j, ' ', l - 1, ' ', -l);
   l := (l - 1) div 2; writeln(l);
   b := 255; inc(b); inc(w, 65535); dec(c, 4); writeln(b, ' ', w, ' ', c, ' ', c > s, ' ', c + 1);
-  q := high(qword); writeln(q, ' ', q div 10, ' ', q mod 10, ' ', q > 5, ' ', q shr 60, ' ', q / 2:0:0);
+  writeln(sqr(c), ' ', s < c + c, ' ', s < c + 1);
+  q := high(qword); n := -1; writeln(q and n);
+  writeln(q, ' ', q div 10, ' ', q mod 10, ' ', q > 5, ' ', q shr 60, ' ', q / 2:0:0);
   writeln(byte(i), ' ', shortint(200), ' ', word(s), ' ', longint(c), ' ', lo(i), ' ', hi(i), ' ', odd(s), ' ', $FF, ' ', %101, ' ', &17);
   writeln(sizeof(integer), sizeof(boolean), sizeof(b + b), sizeof(b and w), ' ', high(int64), ' ', low(int64));
   for b := 254 to 255 do write(b, ' '); for s := -127 downto -128 do write(s, ' '); writeln(b)
