@@ -107,6 +107,9 @@ impl Runtime {
 
     /// Hands over the output that is still buffered. An engine calls this whenever the program stops.
     pub fn flush(&mut self, host: &mut dyn Host) -> Result<(), Stop> {
+        if host.is_watched() {
+            self.streams.write(streams::StreamId::OUTPUT, self.pascal.farewell(), host)?;
+        }
         Ok(self.streams.flush_all(host)?)
     }
 
