@@ -143,8 +143,8 @@ impl Checker<'_> {
         self.known(self.computed(result))
     }
 
-    /// Free Pascal makes the calls among the arguments from right to left, and reads plain variables afterwards.
-    /// Calls are moved into `before` only where no one order gives that.
+    /// Free Pascal makes the calls among the arguments from right to left, and reads plain variables
+    /// afterwards. Calls are moved into `before` only where no one order gives that.
     fn order_of(&mut self, arguments: &mut [(ExprId, Mode, bool)], before: &mut Vec<ExprId>) -> Order {
         let Some(first_call) = arguments.iter().position(|argument| argument.2).filter(|_| !self.iso) else {
             return Order::Written;
@@ -359,8 +359,8 @@ impl Checker<'_> {
         if matches!(self.kind(ty), Kind::Routine { nested: false, .. })
             && self.program.routines[id].parent != Some(RoutineId::MAIN)
         {
-            let help = "it needs the frame of the routine around it; pass it to a parameter that is declared as \
-                        `procedure p(...)` or `function f(...): ...`";
+            let help = "it needs the frame of the routine around it; pass it to a parameter that is \
+                        declared as `procedure p(...)` or `function f(...): ...`";
             return Err(self.error_with_help(
                 span,
                 "a nested routine cannot be a value of a procedural type",

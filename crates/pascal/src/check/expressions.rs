@@ -192,10 +192,7 @@ impl Checker<'_> {
             Entity::Constant(value) => Meaning::Value(Value { span: self.span, ..value }),
             Entity::Type(ty) if self.kind(ty) == Kind::Unknown => return Err(Reported),
             Entity::Type(ty) => Meaning::Type(ty),
-            Entity::Variable { id, protection } => {
-                let value = self.entire_variable(id, protection)?;
-                Meaning::Value(value)
-            }
+            Entity::Variable { id, protection } => Meaning::Value(self.entire_variable(id, protection)?),
             Entity::Procedures(overloads) => {
                 let open = overloads.iter().find_map(|&index| Some((index, self.procedures[index].result?)));
                 let is_result = match usage {

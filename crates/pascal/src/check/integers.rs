@@ -114,7 +114,8 @@ impl Checker<'_> {
         }
     }
 
-    /// The low 32 bits of a 64-bit expression. Those of a sum or product depend only on those of its operands.
+    /// The low 32 bits of a 64-bit expression. Those of a sum or product depend only on those of its
+    /// operands.
     fn low_half(&mut self, expr: ExprId) -> ExprId {
         use BinaryOp::{Add, BitAnd, BitOr, BitXor, Multiply, Subtract};
         let longint = self.basic.longint;

@@ -1,7 +1,8 @@
 //! Values that need looking after: long strings and dynamic arrays, which are counted, and files.
 //!
 //! Invariant: each variable of such a type is zero or owns its value. An expression only borrows. What no
-//! variable of the program owns, such as a function's result, is given to a scratch variable of the statement.
+//! variable of the program owns, such as a function's result, is given to a scratch variable of the
+//! statement.
 
 use rustc_hash::FxHashMap;
 use uplevel_hir::{Comparison, ExprId, ExprKind, TypeId, TypeKind, VariableId};
@@ -101,7 +102,8 @@ impl Checker<'_> {
         )
     }
 
-    /// Hands a value that nothing owns yet to a scratch variable, which may still hold that of a loop's last turn.
+    /// Hands a value that nothing owns yet to a scratch variable, which may still hold that of a loop's last
+    /// turn.
     pub(super) fn adopt(&mut self, owned: ExprId) -> ExprId {
         let owner = self.scratch(self.type_of(owned));
         let [old, new] = [owner, owner].map(|held| self.again(held));

@@ -183,8 +183,8 @@ impl Checker<'_> {
         })
     }
 
-    /// An element of a long string or dynamic array, which is indexed as an open array whose dope vector is made
-    /// on the spot.
+    /// An element of a long string or dynamic array, which is indexed as an open array whose dope vector is
+    /// made on the spot.
     fn counted_element(&mut self, pointer: ExprId, element: TypeId, first: i64, index: ExprId) -> ExprId {
         let mut items = Vec::new();
         let is_plain =
@@ -297,7 +297,8 @@ impl Checker<'_> {
         self.known(self.part_of(whole, place, record.packed))
     }
 
-    /// A field of a variant can be read only while the tags select that variant (6.5.3.3). Gives `whole` anew.
+    /// A field of a variant can be read only while the tags select that variant (6.5.3.3). Gives `whole`
+    /// anew.
     fn check_variant(
         &mut self,
         mut whole: ExprId,

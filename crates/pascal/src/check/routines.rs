@@ -140,7 +140,8 @@ impl Checker<'_> {
         self.frames.pop();
     }
 
-    /// The variable that the body knows a parameter by. The callee takes its own copy of what is passed by value.
+    /// The variable that the body knows a parameter by. The callee takes its own copy of what is passed by
+    /// value.
     fn receive(&mut self, formal: &Formal) -> VariableId {
         let mut variable = formal.variable;
         if formal.passing != Passing::Value {

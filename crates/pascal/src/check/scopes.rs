@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use uplevel_hir::{ExprId, TypeId, VariableId};
+use uplevel_hir::{TypeId, VariableId};
 use uplevel_source::{Diagnostic, Span};
 
 use super::standard::Standard;
@@ -125,7 +125,8 @@ impl Checker<'_> {
         self.scopes.bind(name, entity);
     }
 
-    /// In the standard a declaration covers its whole region, so nothing there may use an outer meaning (6.2.2.9).
+    /// In the standard a declaration covers its whole region, so nothing there may use an outer meaning
+    /// (6.2.2.9).
     pub(super) fn refuse_earlier_use(&mut self, name: Name, region_start: u32, spelling: &str) {
         let last_use = self.scopes.bindings[name.symbol.index()].last().and_then(|outer| outer.last_use);
         if let Some(used) = last_use.filter(|used| self.iso && used.start >= region_start) {
@@ -172,7 +173,7 @@ impl Checker<'_> {
         let has_field =
             |open: &&OpenRecord| self.types.records[open.record].by_name.contains_key(&name.symbol);
         let OpenRecord { access, record } = *self.scopes.records.iter().rev().find(has_field)?;
-        let place: ExprId = self.again(access.place);
+        let place = self.again(access.place);
         Some((Access { place, ..access }, record))
     }
 }

@@ -1,7 +1,7 @@
 //! Sets (6.4.3.4, 6.7.2.4).
 //!
-//! A set is a row of 32-bit words. One of a single word is a scalar, and is worked on in line. As in Free Pascal,
-//! a set within 0..31 has one word and a set within 0..255 has eight.
+//! A set is a row of 32-bit words. One of a single word is a scalar, and is worked on in line. As in Free
+//! Pascal, a set within 0..31 has one word and a set within 0..255 has eight.
 
 use uplevel_hir::{
     BinaryOp, Comparison, ExprId, ExprKind, IntegerType, Reading, TypeId, TypeKind, UnaryOp, View,

@@ -148,8 +148,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a place lies behind a pointer that a call might change, as it does by resizing a dynamic array.
-    /// Free Pascal finds such a place after the call.
+    /// Whether a place lies behind a pointer that a call might change, as it does by resizing a dynamic
+    /// array. Free Pascal finds such a place after the call.
     fn may_move(&self, place: ExprId) -> bool {
         match self.program.exprs[place].kind {
             ExprKind::Field { record: whole, .. } | ExprKind::Element { array: whole, .. } => {

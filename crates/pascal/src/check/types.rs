@@ -408,7 +408,8 @@ impl Checker<'_> {
         }
     }
 
-    /// The standard goes by names alone (6.4.1). Free Pascal goes by structure, but for records and enumerations.
+    /// The standard goes by names alone (6.4.1). Free Pascal goes by structure, but for records and
+    /// enumerations.
     pub(super) fn is_same_type(&mut self, one: TypeId, other: TypeId) -> bool {
         one == other || (!self.iso && self.is_alike(one, other, 32))
     }

@@ -121,7 +121,8 @@ impl Lexer<'_> {
         }
     }
 
-    /// In the standard either closer ends either opener. In Free Pascal's own modes comments of one kind nest.
+    /// In the standard either closer ends either opener. In Free Pascal's own modes comments of one kind
+    /// nest.
     fn comment(&mut self) -> Scanned<()> {
         let start = self.at;
         let braces = self.peek(0) == b'{';

@@ -170,7 +170,8 @@ impl Parser<'_> {
         })
     }
 
-    /// "try" statements ( "finally" statements | "except" ( statements | handlers [ "else" statements ] ) ) "end"
+    /// "try" statements ( "finally" statements | "except" ( statements | handlers [ "else" statements ] ) )
+    /// "end"
     fn try_statement(&mut self, opener: Span) -> Parsed<StatementKind> {
         let body = self.statements()?;
         if self.eat(Token::Finally) {

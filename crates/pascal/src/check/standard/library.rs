@@ -67,7 +67,13 @@ impl Entry {
 macro_rules! library {
     ($($home:ident { $($name:literal ($($takes:expr),*) $gives:ident = $primitive:literal;)* })*) => {
         pub(super) static LIBRARY: &[Entry] = &[
-            $($(Entry { name: $name, home: $home, takes: &[$($takes),*], gives: $gives, primitive: $primitive },)*)*
+            $($(Entry {
+                name: $name,
+                home: $home,
+                takes: &[$($takes),*],
+                gives: $gives,
+                primitive: $primitive,
+            },)*)*
         ];
     };
 }

@@ -18,10 +18,10 @@ const CHECK_BREAK: i64 = 4;
 pub(super) const LEFT_OUT: &str = "\
     addchar assigncrt bytebool changefileext charinset chdir comparebyte comparemem comparevalue createdir \
     currency currtostr dec2numb decimalseparator defaultformatsettings directoryexists diskfree disksize \
-    ensurerange erroraddr errorcode exceptobject excludetrailingpathdelimiter exec executeprocess exitproc \
-    expandfilename extractfiledir extractfiledrive extractfileext extractfilename extractfilepath \
-    extractword fileage fileclose filecreate fileopen fileread filewrite findfirst findnext \
-    forcedirectories formatsettings freeandnil getcurrentdir getdir getenv getenvironmentvariable \
+    ensurerange erroraddr errorcode exceptaddr exceptobject excludetrailingpathdelimiter exec \
+    executeprocess exitproc expandfilename extractfiledir extractfiledrive extractfileext extractfilename \
+    extractfilepath extractword fileage fileclose filecreate fileopen fileread filewrite findfirst \
+    findnext forcedirectories formatsettings freeandnil getcurrentdir getdir getenv getenvironmentvariable \
     getheapstatus gettempdir hex2dec includetrailingpathdelimiter incmonth inherited inttoroman iszero \
     jmp_buf longbool longjmp maxintvalue maxvalue mean minintvalue minvalue mkdir numb2dec olevariant \
     padcenter popcnt pwidechar readstr removedir rmdir romantoint samevalue searchrec self setcurrentdir \
@@ -103,6 +103,7 @@ const DATA: &[(&[&str], Home, Datum)] = &[
     (&["pathseparator"], System, Text(":")),
     (&["driveseparator"], System, Text("")),
     (&["drivedelim"], SysUtils, Text("")),
+    (&["pathsep"], SysUtils, Text(":")),
     (&["pathdelim"], SysUtils, Text("/")),
     (&["emptystr"], SysUtils, Text("")),
     (&["msecsperday"], SysUtils, Integer(86_400_000)),

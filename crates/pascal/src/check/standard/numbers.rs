@@ -190,7 +190,8 @@ impl Checker<'_> {
         Ok(self.computed(root))
     }
 
-    /// `trunc` and `round`. A half is rounded away from zero in the standard, and to the even side in Free Pascal.
+    /// `trunc` and `round`. A half is rounded away from zero in the standard, and to the even side in Free
+    /// Pascal.
     pub(super) fn whole_number(&mut self, argument: &Expr, rounding: Option<UnaryOp>) -> Checked<Value> {
         let value = self.number_argument(argument)?;
         let (double, mut items) = (self.basic.double, Vec::new());

@@ -1,11 +1,13 @@
 //! Counted references: long strings and dynamic arrays.
 //!
 //! A reference is null, for an empty value, or the address of the first element. Before that lie three words:
-//! the capacity in bytes, the count of references and the length. A constant's count is negative and never changes.
+//! the capacity in bytes, the count of references and the length. A constant's count is negative and never
+//! changes.
 //!
-//! A description tells where the managed parts of a type lie. It is a table of words, whose first node is that
-//! of the type. A node is its kind, its size, its number of parts and then two words for each part: its offset
-//! or, for an element, its size; and the position of its node, which is negative if it has nothing managed.
+//! A description tells where the managed parts of a type lie. It is a table of words, whose first node is
+//! that of the type. A node is its kind, its size, its number of parts and then two words for each part: its
+//! offset or, for an element, its size; and the position of its node, which is negative if it has nothing
+//! managed.
 
 use super::files;
 use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome, Stop};
@@ -102,8 +104,8 @@ pub(super) fn release_string<E: Engine>(cx: &mut Context<E>, reference: Address)
     if recount(cx.engine, reference, Change::Release)? { free(cx, reference) } else { Ok(()) }
 }
 
-/// Counts the references in all the values of one type that lie in `bytes` from `start`. A released one becomes null.
-/// Values may be nested as deep as the program likes, so what is left to do is kept in a list.
+/// Counts the references in all the values of one type that lie in `bytes` from `start`. A released one
+/// becomes null. Values may be nested as deep as the program likes, so what is left to do is kept in a list.
 pub(super) fn visit<E: Engine>(
     cx: &mut Context<E>,
     start: Address,

@@ -25,7 +25,8 @@ pub(super) const BAD_NUMBER: u32 = 106;
 #[derive(Clone, Default)]
 pub(super) struct File {
     variable: Address,
-    /// Empty for a standard stream; `None` for a scratch file, whose stream stays open as long as its variable lives.
+    /// Empty for a standard stream; `None` for a scratch file, whose stream stays open as long as its
+    /// variable lives.
     name: Option<Vec<u8>>,
     is_in_heading: bool,
     stream: Option<StreamId>,
@@ -33,8 +34,8 @@ pub(super) struct File {
     can_write: bool,
     /// `None` for text.
     pub(super) component_bytes: Option<u64>,
-    /// When reading, the buffer variable holds the current component; of a file that is not text, the stream has
-    /// then passed it. When writing, it has been set.
+    /// When reading, the buffer variable holds the current component; of a file that is not text, the stream
+    /// has then passed it. When writing, it has been set.
     pub(super) is_buffered: bool,
     /// Part of a line has been read or written.
     pub(super) is_mid_line: bool,

@@ -147,15 +147,23 @@ table! {
     "pascal.is_same_but_for_case" => |cx, given| tested(cx, given, |a, b| a.eq_ignore_ascii_case(b).into()),
     "pascal.is_prefix" => |cx, given| tested(cx, given, |part, whole| whole.starts_with(part).into()),
     "pascal.is_suffix" => |cx, given| tested(cx, given, |part, whole| whole.ends_with(part).into()),
-    "pascal.contains" => |cx, given| tested(cx, given, |whole, part| strings::find(part, whole).is_some().into()),
+    "pascal.contains" => |cx, given| {
+        tested(cx, given, |whole, part| strings::find(part, whole).is_some().into())
+    },
     "pascal.last_position" => |cx, given| tested(cx, given, strings::last_position),
     "pascal.position" => strings::position,
-    "pascal.substring" => |cx, given| mapped(cx, given, |text, start, count| strings::part(text, start, count).to_vec()),
-    "pascal.left_part" => |cx, given| mapped(cx, given, |text, count, _| strings::part(text, 1, count).to_vec()),
+    "pascal.substring" => |cx, given| {
+        mapped(cx, given, |text, start, count| strings::part(text, start, count).to_vec())
+    },
+    "pascal.left_part" => |cx, given| {
+        mapped(cx, given, |text, count, _| strings::part(text, 1, count).to_vec())
+    },
     "pascal.right_part" => |cx, given| mapped(cx, given, strings::right_part),
     "pascal.upper_case" => |cx, given| mapped(cx, given, |text, _, _| text.to_ascii_uppercase()),
     "pascal.lower_case" => |cx, given| mapped(cx, given, |text, _, _| text.to_ascii_lowercase()),
-    "pascal.trim" => |cx, given| mapped(cx, given, |text, _, _| strings::trim_left(strings::trim_right(text)).to_vec()),
+    "pascal.trim" => |cx, given| {
+        mapped(cx, given, |text, _, _| strings::trim_left(strings::trim_right(text)).to_vec())
+    },
     "pascal.trim_left" => |cx, given| mapped(cx, given, |text, _, _| strings::trim_left(text).to_vec()),
     "pascal.trim_right" => |cx, given| mapped(cx, given, |text, _, _| strings::trim_right(text).to_vec()),
     "pascal.reversed" => |cx, given| mapped(cx, given, |text, _, _| text.iter().rev().copied().collect()),
@@ -164,7 +172,9 @@ table! {
     "pascal.pad_left" => |cx, given| strings::padded(cx, given, true),
     "pascal.pad_right" => |cx, given| strings::padded(cx, given, false),
     "pascal.repeated" => strings::repeated,
-    "pascal.spaces" => |cx, &[to, shape, count, ..]| text::store(cx, to, shape, &vec![b' '; usize::from(count as u8)]),
+    "pascal.spaces" => |cx, &[to, shape, count, ..]| {
+        text::store(cx, to, shape, &vec![b' '; usize::from(count as u8)])
+    },
     "pascal.replace" => strings::replace,
     "pascal.delete_text" => strings::delete,
     "pascal.insert_text" => strings::insert,
@@ -242,7 +252,9 @@ table! {
     "pascal.cursor_row" => screen::row,
     "pascal.window" => screen::window,
     "pascal.text_mode" => screen::reset,
-    "pascal.text_colour" => |cx, &[colour, ..]| screen::recolour(cx, 0x70, (colour & 0x8f | (colour & 16) << 3) as u8),
+    "pascal.text_colour" => |cx, &[colour, ..]| {
+        screen::recolour(cx, 0x70, (colour & 0x8f | (colour & 16) << 3) as u8)
+    },
     "pascal.text_background" => |cx, &[colour, ..]| screen::recolour(cx, 0x8f, (colour as u8 & 7) << 4),
     "pascal.bright_text" => |cx, _| screen::recolour(cx, 0xff, 8),
     "pascal.dim_text" => |cx, _| screen::recolour(cx, 0xf7, 0),

@@ -193,7 +193,8 @@ pub(super) fn character<E: Engine>(cx: &mut Context<E>, &[handle, ..]: &Argument
     })
 }
 
-/// In Free Pascal the text of a number is all up to the next blank. In the standard it ends where its syntax does.
+/// In Free Pascal the text of a number is all up to the next blank. In the standard it ends where its syntax
+/// does.
 fn numeral<E: Engine>(cx: &mut Context<E>, index: usize, is_real: bool) -> Attempt<Vec<u8>> {
     let mut taken = Vec::new();
     skip_while(cx, index, |byte| byte <= b' ')?;

@@ -22,7 +22,8 @@ impl Decimal {
         Decimal { digits, point: exponent.parse::<i64>().expect("an exponent is an integer") + 1 }.trimmed()
     }
 
-    /// The digits of a double that stands for an `extended`: all of them if they fit, and else only those it knows.
+    /// The digits of a double that stands for an `extended`: all of them if they fit, and else only those it
+    /// knows.
     fn extended(value: f64) -> Decimal {
         let exact = Decimal::new(value, 40);
         if exact.digits.len() <= 21 { exact } else { Decimal::parse(&format!("{:e}", value.abs())) }
@@ -64,7 +65,8 @@ impl Decimal {
         self.trimmed()
     }
 
-    /// As Free Pascal rounds: a 4 and then 9s, all but to the end, is taken for a half that binary has spoiled.
+    /// As Free Pascal rounds: a 4 and then 9s, all but to the end, is taken for a half that binary has
+    /// spoiled.
     pub(super) fn generously_rounded(mut self, kept: i64) -> Decimal {
         if let Some([first @ b'4', nines @ .., b'8' | b'9', _]) =
             usize::try_from(kept).ok().and_then(|kept| self.digits.get_mut(kept..))

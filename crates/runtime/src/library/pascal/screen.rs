@@ -1,7 +1,7 @@
 //! The `crt` unit: a screen of 80 by 25 with a cursor.
 //!
-//! A terminal is driven by ANSI sequences. Other output gets what Free Pascal writes there: no sequences, and a
-//! line feed whenever the cursor moves to the next row, as it does at the right edge.
+//! A terminal is driven by ANSI sequences. Other output gets what Free Pascal writes there: no sequences, and
+//! a line feed whenever the cursor moves to the next row, as it does at the right edge.
 
 use std::io;
 
@@ -133,10 +133,12 @@ pub(super) fn clear<E: Engine>(cx: &mut Context<E>, given: &Arguments) -> Outcom
 /// From the cursor to the window's right edge.
 pub(super) fn clear_line<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     let known = *screen(cx);
-    if known.right == COLUMNS {
+    if known.is_whole() {
         return command(cx, "\x1b[K");
     }
-    cx.print(&vec![b' '; (known.right - known.column + 1).max(0) as usize])?;
+    // A terminal scrolls when the last cell of the screen is written.
+    let last = known.right - i64::from((known.right, known.row) == (COLUMNS, ROWS) && cx.host.is_watched());
+    cx.print(&vec![b' '; (last - known.column + 1).max(0) as usize])?;
     place_cursor(cx, known.column, known.row)?;
     Ok(0)
 }

@@ -1,4 +1,5 @@
-//! Sets of more than one word. A frame holds the value of a set's first bit, and below that its size in bytes.
+//! Sets of more than one word. A frame holds the value of a set's first bit, and below that its size in
+//! bytes.
 
 use uplevel_lir::Violation;
 

@@ -80,7 +80,8 @@ pub(super) fn store<E: Engine>(cx: &mut Context<E>, to: Address, shape: u64, tex
     Ok(0)
 }
 
-/// Leaves the variable with a string of `length` bytes that it alone owns, of which the first `kept` are as before.
+/// Leaves the variable with a string of `length` bytes that it alone owns, of which the first `kept` are as
+/// before.
 fn resize_long<E: Engine>(cx: &mut Context<E>, variable: Address, kept: u64, length: u64) -> Outcome {
     let old = cx.engine.word(variable)?;
     let new = counted::resized(cx, old, kept, length, 1)?;

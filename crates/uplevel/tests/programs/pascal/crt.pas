@@ -8,5 +8,6 @@ begin
   gotoxy(10, 4); write('next'); gotoxy(1, 9); write('far'); clreol; clrscr; writeln(wherey);
   for i := 1 to 26 do writeln(i);
   writeln(readkey, ord(readkey));
-  window(5, 2, 12, 5); clrscr; write('in a window'); clreol; writeln('|')
+  window(5, 2, 12, 5); clrscr; write('in a window'); clreol; writeln('|');
+  window(75, 23, 80, 25); clrscr; writeln('edge')
 end.
