@@ -128,7 +128,12 @@ impl<'a> Machine<'a> {
     pub(crate) fn end(&mut self, stop: Stop, host: &mut dyn Host) -> Ending {
         let flushed = self.runtime.flush(host);
         let mut walk = Walk::new(&self.state, self.state.code.point_at(self.state.pc));
-        Ending::new(stop, flushed, std::iter::from_fn(|| Some(walk.next(&self.state)?.point.site)))
+        let sites = &self.state.code.compiled.ir().sites;
+        Ending::new(
+            stop,
+            flushed,
+            std::iter::from_fn(|| Some(sites[walk.next(&self.state)?.point.site].origin())),
+        )
     }
 
     /// Runs at least one instruction, and goes on until a pause or a stop. At a stop the machine stands at the
@@ -170,7 +175,10 @@ impl<'a> Machine<'a> {
         for (argument, register) in arguments.iter_mut().zip(&call.arguments) {
             *argument = self.state.registers[register.index()];
         }
-        let value = self.runtime.call(call.primitive.number, &arguments, &mut self.state, host)?;
+        let value = self
+            .runtime
+            .call(call.primitive.number, &arguments, &mut self.state, host)
+            .map_err(|stop| *stop)?;
         if let Some((to, ty)) = call.result {
             self.state.registers[to.index()] = ty.extend(value);
             self.state.control.unset[to.index()] = false;

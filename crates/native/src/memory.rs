@@ -20,8 +20,10 @@ pub(crate) struct NativeEngine<'a> {
     /// Where the image is loaded.
     pub base: Address,
     pub stack: Range<Address>,
-    /// The newest frame of generated code, while the runtime runs or after a signal.
-    pub top: Option<Frame>,
+    /// The gate's frame while the runtime runs, and otherwise 0.
+    pub gate: Address,
+    /// Where a signal found generated code.
+    pub interrupted: Option<Frame>,
     heap: Option<MmapMut>,
 }
 
@@ -37,7 +39,7 @@ impl Frame {
     ///
     /// # Safety
     /// Two words at `pointer` must be readable.
-    pub(crate) unsafe fn caller_of(pointer: Address) -> Frame {
+    unsafe fn caller_of(pointer: Address) -> Frame {
         // SAFETY: as the caller promises.
         let [pointer, resumes_at] = unsafe { ptr::read_unaligned(pointer as *const [Address; 2]) };
         Frame { resumes_at, pointer }
@@ -46,12 +48,18 @@ impl Frame {
 
 impl<'a> NativeEngine<'a> {
     pub(crate) fn new(image: &'a Image, program: &'a Program, base: Address, stack: Range<Address>) -> Self {
-        NativeEngine { image, program, base, stack, top: None, heap: None }
+        NativeEngine { image, program, base, stack, gate: 0, interrupted: None, heap: None }
     }
 
     pub(crate) fn offset_of(&self, code: Address) -> Option<u32> {
         let offset = code.checked_sub(self.base)?;
         (offset <= self.image.text.len() as u64).then_some(offset as u32)
+    }
+
+    /// The newest frame of generated code.
+    fn top(&self) -> Option<Frame> {
+        // SAFETY: the gate has pushed those two words, and is still on the stack.
+        (self.gate != 0).then(|| unsafe { Frame::caller_of(self.gate) }).or(self.interrupted)
     }
 
     /// `None` beyond the main program's frame, or where a stray store has broken the chain.
@@ -72,7 +80,7 @@ impl<'a> NativeEngine<'a> {
     pub(crate) fn sites(&self) -> impl Iterator<Item = Origin> {
         let sites = &self.program.sites;
         let with_callers = |site: Option<SiteId>| std::iter::successors(site, |&site| sites[site].caller);
-        let frames = std::iter::successors(self.top, |&frame| self.caller(frame));
+        let frames = std::iter::successors(self.top(), |&frame| self.caller(frame));
         let inlined =
             frames.flat_map(move |frame| with_callers(self.site_of(frame)).map(move |site| (frame, site)));
         inlined.flat_map(move |(frame, site)| {
@@ -173,7 +181,7 @@ impl Engine for NativeEngine<'_> {
         mut update: impl FnMut(&mut Self, Address) -> Result<Address, Fault>,
     ) -> Result<(), Fault> {
         let (image, program) = (self.image, self.program);
-        let mut next = self.top;
+        let mut next = self.top();
         while let Some(frame) = next {
             let mut update_at = |engine: &mut Self, root: Address| {
                 let moved = update(engine, engine.word(root)?)?;

@@ -12,7 +12,7 @@ use uplevel_runtime::{Address, Arguments, Ending, Host, Runtime, STACK_BYTES, Se
 
 use crate::frames::{STACK_LIMIT_OFFSET, WORKSPACE_OFFSET};
 use crate::image::{GATE_JUMP, Image, PAGE_BYTES};
-use crate::memory::{Frame, NativeEngine};
+use crate::memory::NativeEngine;
 use crate::signals;
 
 /// The stack that the runtime may use below the program's newest frame.
@@ -121,11 +121,11 @@ extern "sysv64" fn gate() {
 
 extern "sysv64" fn serve(number: u64, arguments: &Arguments, gate_frame: Address) -> u64 {
     // SAFETY: only generated code comes here, through the gate, while `start` waits with the session.
-    let (session, caller) = unsafe { (&mut *CURRENT.get(), Frame::caller_of(gate_frame)) };
-    session.engine.top = Some(caller);
+    let session = unsafe { &mut *CURRENT.get() };
+    session.engine.gate = gate_frame;
     match session.runtime.call(number as u16, arguments, &mut session.engine, session.host) {
         Ok(result) => {
-            session.engine.top = None;
+            session.engine.gate = 0;
             result
         }
         Err(stop) => abandon(*stop),

@@ -46,7 +46,7 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
     };
     let [instruction, frame] =
         [libc::REG_RIP, libc::REG_RBP].map(|register| registers[register as usize] as Address);
-    session.engine.top.get_or_insert(Frame { resumes_at: instruction.wrapping_add(1), pointer: frame });
+    session.engine.interrupted = Some(Frame { resumes_at: instruction.wrapping_add(1), pointer: frame });
 
     // The program goes on in `report`, at the far end of its stack, where no frame that we need lies.
     let stack_pointer = ((session.engine.stack.start + RUNTIME_STACK_BYTES / 2) & !15) - 8;

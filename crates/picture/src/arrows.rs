@@ -56,6 +56,9 @@ pub(crate) fn between(rows: &[&Row]) -> Vec<Arrow> {
             _ => ArrowKind::Pointer,
         };
         let to = row.points_to.and_then(|target| rows.iter().position(|row| row.addresses.contains(&target)));
+        let to = to.or_else(|| {
+            row.points_to_code.and_then(|target| rows.iter().position(|row| row.code == Some(target)))
+        });
         if let Some(to) = to.filter(|&to| to != from) {
             sources.entry((kind, to)).or_default().push(from);
         }

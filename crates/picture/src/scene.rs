@@ -1,5 +1,6 @@
 //! What a picture shows and in which order: zones, their bracketed groups of rows, and arrows between rows.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use uplevel_snapshot::{Addressing, Block, BlockState, Cell, CellRole, Frame, Growth, Snapshot, Variable};
@@ -49,12 +50,16 @@ pub struct Row {
     pub registers: Vec<String>,
     pub(crate) addresses: Range<u64>,
     pub(crate) points_to: Option<u64>,
+    /// Likewise among the addresses of code.
+    pub(crate) code: Option<u64>,
+    pub(crate) points_to_code: Option<u64>,
 }
 
 impl Scene {
     pub fn of(snapshot: &Snapshot) -> Scene {
         let builder = Builder { snapshot, addressing: snapshot.addressing };
-        let zones = [builder.statics(), builder.stack(), builder.register_file(), builder.heap()];
+        let zones =
+            [builder.code(), builder.statics(), builder.stack(), builder.register_file(), builder.heap()];
         let zones = zones.into_iter().filter(|zone| !zone.groups.is_empty()).collect();
         let title =
             format!("{}:{}: {} (step {})", snapshot.file, snapshot.line, snapshot.moment, snapshot.step);
@@ -138,6 +143,8 @@ impl Builder<'_> {
             registers: Vec::new(),
             addresses: cell.address..cell.address + cell.size,
             points_to: cell.points_to,
+            code: None,
+            points_to_code: cell.points_to_code,
         }
     }
 
@@ -152,6 +159,28 @@ impl Builder<'_> {
             rows.reverse();
         }
         rows
+    }
+
+    /// Only the routines that some cell points at.
+    fn code(&self) -> Zone {
+        let Snapshot { code, static_cells, main_cells, frames, heap, .. } = self.snapshot;
+        let others =
+            frames.iter().flat_map(|frame| &frame.cells).chain(heap.iter().flat_map(|block| &block.cells));
+        let targets: BTreeSet<u64> = static_cells
+            .iter()
+            .chain(main_cells)
+            .chain(others)
+            .filter_map(|cell| cell.points_to_code)
+            .collect();
+        let rows = code.iter().filter(|routine| targets.contains(&routine.address)).map(|routine| Row {
+            place: routine.address.to_string(),
+            role_name: "routine".into(),
+            name: shortened(&routine.name, LONGEST_TEXT),
+            value: quantity(routine.size, "instruction"),
+            code: Some(routine.address),
+            ..Row::default()
+        });
+        Zone { title: "code".into(), groups: Vec::from_iter(group("", rows.collect())) }
     }
 
     fn statics(&self) -> Zone {

@@ -101,8 +101,14 @@ impl Runtime {
         host: &mut dyn Host,
     ) -> Result<u64, Box<Stop>> {
         let mut context = Context { runtime: self, engine, host, stop: None };
-        let result = primitives::routine(number)(&mut context, arguments);
-        result.ok_or_else(|| context.stop.expect("a primitive that stops says why"))
+        match primitives::routine(number)(&mut context, arguments) {
+            Some(result) => {
+                // There is no reason to drop, and looking for one would cost every call.
+                std::mem::forget(context.stop);
+                Ok(result)
+            }
+            None => Err(context.stop.expect("a primitive that stops says why")),
+        }
     }
 
     /// Hands over the output that is still buffered. An engine calls this whenever the program stops.

@@ -12,6 +12,8 @@ mod values;
 pub use finder::{Event, Finder};
 pub use layout::{ControlCell, FieldLayout, Layout, NonLocal, Place, Reason, RoutineLayout, VariableLayout};
 pub use moment::{Activation, Moment};
-pub use state::{Addressing, Block, BlockState, Cell, CellRole, Frame, Register, Snapshot, Variable};
+pub use state::{
+    Addressing, Block, BlockState, Cell, CellRole, Frame, Register, Routine, Snapshot, Variable,
+};
 pub use uplevel_storage::{Growth, Radix, Unit};
 pub use values::{Inspect, Reader, UNSET, Value};

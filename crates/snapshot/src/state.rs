@@ -23,6 +23,8 @@ pub struct Snapshot {
     pub registers: Vec<Register>,
     /// The addresses that the stack takes.
     pub stack: Range<u64>,
+    /// The routines' instructions. Code has its own addresses, which count instructions.
+    pub code: Vec<Routine>,
     pub globals: Vec<Variable>,
     /// The cells of static data, where that is a zone of its own.
     pub static_cells: Vec<Cell>,
@@ -54,6 +56,13 @@ impl Addressing {
             Radix::Hexadecimal => format!("{address:#x}"),
         }
     }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Routine {
+    pub name: String,
+    pub address: u64,
+    pub size: u64,
 }
 
 /// A register that holds an address.
@@ -105,6 +114,9 @@ pub struct Cell {
     pub name: String,
     pub value: String,
     pub points_to: Option<u64>,
+    /// For a routine as a value, the address of its code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points_to_code: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -6,7 +6,9 @@
 use cranelift_entity::SecondaryMap;
 use uplevel_hir::VariableId;
 use uplevel_lir::{self as lir, Callee, FunctionId, Local, Op, Passed, Reg, ScopeId, Signature, SlotId};
-use uplevel_storage::{ArgumentPlaces, Arrival, FrameLayout, FrameSize, Home, Organisation, Part, WORD};
+use uplevel_storage::{
+    ArgumentPlaces, Arrival, FrameLayout, FrameSize, Growth, Home, Organisation, Part, WORD,
+};
 
 use super::RegVariables;
 use super::allocate::{Candidate, allocate};
@@ -229,6 +231,12 @@ pub(super) fn arrange(
     let layout = organisation.frame_layout(id != FunctionId::MAIN, |part| match part {
         Part::Arguments => own.arguments.bytes,
         Part::Result => own.result_bytes,
+        // Links lead to the main program's frame, which must not share its address with the next.
+        Part::Locals
+            if !varying && id == FunctionId::MAIN && organisation.memory.stack_growth == Growth::Up =>
+        {
+            locals_bytes.max(WORD)
+        }
         Part::Locals if !varying => locals_bytes,
         Part::Locals | Part::Temporaries => temporaries_bytes,
         Part::SavedRegisters => callee_saved.len() as u64 * WORD,

@@ -337,6 +337,7 @@ impl View<'_, '_> {
                     name,
                     value,
                     points_to: None,
+                    points_to_code: None,
                 });
             }
             free = free.max(end);

@@ -33,8 +33,9 @@ impl Inspect for State<'_> {
         self.code.map.shown(address)
     }
 
-    fn routine_at(&self, code: u64) -> Option<&str> {
-        Some(&self.code.compiled.ir().functions[self.code.function_at(self.code.pc_of(code)?)].name)
+    fn routine_at(&self, code: u64) -> Option<(&str, u64)> {
+        let pc = self.code.pc_of(code)?;
+        Some((&self.code.compiled.ir().functions[self.code.function_at(pc)].name, pc.into()))
     }
 
     fn elements(&self, object: u64) -> Option<(u64, u64)> {
@@ -114,6 +115,7 @@ impl<'v, 'a> View<'v, 'a> {
             addressing: compiled.addressing(),
             registers: self.registers(),
             stack: base.min(top)..base.max(top),
+            code: self.routines(),
             globals,
             static_cells,
             main_cells,
@@ -124,6 +126,19 @@ impl<'v, 'a> View<'v, 'a> {
             result: if let Some(Event::Returning(routine)) = event { self.result(routine) } else { None },
             output: String::new(),
         }
+    }
+
+    fn routines(&self) -> Vec<snapshot::Routine> {
+        let starts = self.code.entries.values().map(|&entry| u64::from(entry));
+        let ends = starts.clone().skip(1).chain([self.code.instructions.len() as u64]);
+        let functions = self.code.compiled.ir().functions.values().zip(starts.zip(ends));
+        functions
+            .map(|(function, (address, end))| snapshot::Routine {
+                name: function.name.clone(),
+                address,
+                size: end - address,
+            })
+            .collect()
     }
 
     /// The references that the program can still use, and the number of activations.

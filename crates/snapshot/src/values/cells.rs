@@ -24,7 +24,15 @@ impl Reader<'_> {
     ) -> Cell {
         let size = bytes.div_ceil(self.addressing.unit.bytes());
         let address = self.memory.shown(address).unwrap_or(0);
-        Cell { address, size, role, name: name.to_owned(), value: content.0, points_to: content.1 }
+        Cell {
+            address,
+            size,
+            role,
+            name: name.to_owned(),
+            value: content.0,
+            points_to: content.1,
+            points_to_code: None,
+        }
     }
 
     pub fn string_cell(&self, address: u64, length: u64) -> Cell {
@@ -56,7 +64,13 @@ impl Reader<'_> {
         let is_one_cell = self.view(value) != View::Parts
             || matches!(kind, Some(TypeKind::Union(_)))
             || budget < parts.min(4);
-        if let Some(ty) = self.scalar_type(value) {
+        let code_at = |address: u64| Some(self.memory.routine_at(self.memory.bits(address, WORD)?)?.1);
+        if let Some(TypeKind::Code(_)) = kind {
+            cells.push(Cell {
+                points_to_code: code_at(address),
+                ..self.cell(address, bytes, role, name, (self.text(value), None))
+            });
+        } else if let Some(ty) = self.scalar_type(value) {
             cells.push(self.cell(
                 address,
                 bytes,
@@ -76,13 +90,14 @@ impl Reader<'_> {
                     link,
                 ));
             }
-            cells.push(self.cell(
+            let cell = self.cell(
                 address + code,
                 WORD,
                 role,
                 format!("{name} (code)").trim_start(),
                 (self.text(value), None),
-            ));
+            );
+            cells.push(Cell { points_to_code: code_at(address + code), ..cell });
         } else if is_one_cell {
             cells.push(self.cell(
                 address,

@@ -19,7 +19,8 @@ pub trait Inspect {
     /// An address as pictures show it; `None` if it is in no zone that they show.
     fn shown(&self, address: u64) -> Option<u64>;
 
-    fn routine_at(&self, code: u64) -> Option<&str>;
+    /// The name of the routine whose code is there, and that address as pictures show it.
+    fn routine_at(&self, code: u64) -> Option<(&str, u64)>;
 
     /// Where the elements of a collected sequence start, and how many there are.
     fn elements(&self, object: u64) -> Option<(u64, u64)>;

@@ -33,8 +33,16 @@ impl Reader<'_> {
             (TypeKind::Float { .. }, _) => format!("{:?}", f64::from_bits(bits)),
             (_, View::PrefixedText) if bits == 0 => self.string(0, 0, 0),
             _ if bits == 0 => self.program.notation.null.to_owned(),
-            (TypeKind::Code(_), _) => self.memory.routine_at(bits).unwrap_or(UNSET).to_owned(),
+            (TypeKind::Code(_), _) => self.memory.routine_at(bits).map_or(UNSET, |(name, _)| name).to_owned(),
             (_, View::Opaque) => ty.name.clone(),
+            // The program can see this pointer's address, so that is shown with the text.
+            (_, View::TerminatedText) if self.memory.shown(bits).is_some() => {
+                let (address, target) = self.pointer(Some(bits));
+                return (
+                    self.pointee_text(id, bits).map_or(address.clone(), |text| format!("{address} {text}")),
+                    target,
+                );
+            }
             _ => {
                 return self
                     .pointee_text(id, bits)
@@ -150,7 +158,10 @@ impl Reader<'_> {
             (View::Opaque, _) => return self.type_name(value),
             (_, Form::Plain(ty)) if matches!(self.program.types[ty].kind, TypeKind::Closure(_)) => {
                 let code = self.memory.bits(address + self.layouts.closure_code_offset(), WORD);
-                return code.and_then(|code| self.memory.routine_at(code)).unwrap_or(UNSET).to_owned();
+                return code
+                    .and_then(|code| self.memory.routine_at(code))
+                    .map_or(UNSET, |(name, _)| name)
+                    .to_owned();
             }
             _ => return self.list_parts(value, allowance),
         };
