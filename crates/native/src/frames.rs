@@ -6,10 +6,12 @@ use uplevel_lir::{Function, FunctionId, Local, Program, ScopeId, SlotId};
 use uplevel_runtime::{STACK_BYTES, WORKSPACE_BYTES};
 
 /// The static data opens with the lowest address that the stack pointer may have, how much of the second stack
-/// is in use, and the runtime's workspace.
+/// is in use, the frame pointer and stack pointer with which the code last left for the runtime, and the
+/// runtime's workspace.
 pub(crate) const STACK_LIMIT_OFFSET: u64 = 0;
 pub(crate) const RESERVED_OFFSET: u64 = 8;
-pub(crate) const WORKSPACE_OFFSET: u64 = 16;
+pub(crate) const LEFT_AT_OFFSET: u64 = 16;
+pub(crate) const WORKSPACE_OFFSET: u64 = 32;
 
 /// The address of a frame's area is the environment of the functions inside it.
 #[derive(Serialize, Deserialize)]

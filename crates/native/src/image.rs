@@ -1,6 +1,7 @@
 //! A compiled program: position-independent bytes, and the tables that tell what its code is doing. It is the
 //! same whether it is run at once or kept in an executable.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -8,20 +9,18 @@ use serde::{Deserialize, Serialize};
 use uplevel_lir::{ConstantId, FunctionId, Program, SiteId};
 
 use crate::frames::SlotPlaces;
+use crate::gate::{GATE_CODE, GATE_REFERENCES, Gate};
 use crate::translate::Symbol;
 
-/// `jmp [rip]` and then the address to jump to, which the loader fills in. The code reaches the runtime
-/// through it, so it needs no other absolute address.
-pub(crate) const GATE_JUMP: [u8; 6] = [0xff, 0x25, 0, 0, 0, 0];
-const GATE_BYTES: usize = 16;
 pub(crate) const PAGE_BYTES: usize = 4096;
 const FUNCTION_ALIGNMENT: usize = 64;
 
 /// With it goes the program that it was compiled from, of which only the tables are needed.
 #[derive(Serialize, Deserialize)]
 pub struct Image {
-    /// The gate, the constants and the code. Zeroed static data follows, from the next page on.
+    /// The gates, the constants and the code. Zeroed static data follows, from the next page on.
     pub(crate) text: Vec<u8>,
+    pub(crate) gates: Vec<Gate>,
     pub(crate) entry: usize,
     pub(crate) slots: SlotPlaces,
     /// From each function's frame pointer to its area of slots.
@@ -69,8 +68,18 @@ fn append(text: &mut Vec<u8>, bytes: &[u8], align: usize) -> u32 {
 impl Image {
     /// Lays the pieces end to end and resolves the references between them.
     pub(crate) fn link(program: &Program, slots: SlotPlaces, pieces: Vec<Piece>) -> Image {
-        let mut text = GATE_JUMP.to_vec();
-        text.resize(GATE_BYTES, 0);
+        let mut text = Vec::new();
+        let called =
+            pieces.iter().flat_map(|piece| &piece.references).filter_map(|reference| {
+                match reference.target {
+                    Symbol::Gate(primitive) => Some(primitive),
+                    _ => None,
+                }
+            });
+        let gate_starts: BTreeMap<u16, u32> = BTreeSet::from_iter(called)
+            .into_iter()
+            .map(|primitive| (primitive, append(&mut text, &GATE_CODE, GATE_CODE.len())))
+            .collect();
         let constants: PrimaryMap<ConstantId, u32> =
             program.constants.values().map(|bytes| append(&mut text, bytes, 8)).collect();
         let mut starts: SecondaryMap<FunctionId, u32> = SecondaryMap::new();
@@ -83,12 +92,12 @@ impl Image {
             pieces.iter().map(|piece| piece.frame_bytes).max().unwrap_or(0),
         );
         let (area_offsets, sites, stack_maps) = Default::default();
-        let mut image = Image { text, entry, slots, area_offsets, largest_frame, sites, stack_maps };
-        for piece in pieces {
-            let start = starts[piece.function];
-            for Reference { at, target, addend } in piece.references {
+        let gates = gate_starts.iter().map(|(&primitive, &start)| Gate { primitive, start }).collect();
+        let mut image = Image { text, gates, entry, slots, area_offsets, largest_frame, sites, stack_maps };
+        let resolve = |image: &mut Image, start: u32, references: &[Reference]| {
+            for &Reference { at, target, addend } in references {
                 let target = match target {
-                    Symbol::Gate => 0,
+                    Symbol::Gate(primitive) => i64::from(gate_starts[&primitive]),
                     Symbol::Data => image.data_offset() as i64,
                     Symbol::Constant(constant) => i64::from(constants[constant]),
                     Symbol::Function(function) => i64::from(starts[function]),
@@ -97,6 +106,11 @@ impl Image {
                     i32::try_from(target + addend - i64::from(start + at)).expect("the text is under 2 GiB");
                 image.text[(start + at) as usize..][..4].copy_from_slice(&distance.to_le_bytes());
             }
+        };
+        gate_starts.values().for_each(|&start| resolve(&mut image, start, &GATE_REFERENCES));
+        for piece in pieces {
+            let start = starts[piece.function];
+            resolve(&mut image, start, &piece.references);
             image.area_offsets[piece.function] = piece.area_offset;
             image.sites.extend(
                 piece.sites.into_iter().map(|(code, site)| (start + code.start..start + code.end, site)),

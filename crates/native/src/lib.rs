@@ -5,6 +5,7 @@
 
 mod compile;
 mod frames;
+mod gate;
 mod image;
 #[expect(unsafe_code)]
 mod memory;

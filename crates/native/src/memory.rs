@@ -8,6 +8,7 @@ use uplevel_lir::{Origin, Program, SiteId, SlotId};
 use uplevel_runtime::{Address, Engine, Fault, Memory, STACK_BYTES};
 
 use crate::Image;
+use crate::frames::LEFT_AT_OFFSET;
 
 /// Address space, of which only what is touched takes memory.
 const HEAP_RESERVATION_BYTES: usize = 16 << 30;
@@ -20,8 +21,7 @@ pub(crate) struct NativeEngine<'a> {
     /// Where the image is loaded.
     pub base: Address,
     pub stack: Range<Address>,
-    /// The gate's frame while the runtime runs, and otherwise 0.
-    pub gate: Address,
+
     /// Where a signal found generated code.
     pub interrupted: Option<Frame>,
     heap: Option<MmapMut>,
@@ -34,21 +34,9 @@ pub(crate) struct Frame {
     pub pointer: Address,
 }
 
-impl Frame {
-    /// The frame that called the one at `pointer`.
-    ///
-    /// # Safety
-    /// Two words at `pointer` must be readable.
-    unsafe fn caller_of(pointer: Address) -> Frame {
-        // SAFETY: as the caller promises.
-        let [pointer, resumes_at] = unsafe { ptr::read_unaligned(pointer as *const [Address; 2]) };
-        Frame { resumes_at, pointer }
-    }
-}
-
 impl<'a> NativeEngine<'a> {
     pub(crate) fn new(image: &'a Image, program: &'a Program, base: Address, stack: Range<Address>) -> Self {
-        NativeEngine { image, program, base, stack, gate: 0, interrupted: None, heap: None }
+        NativeEngine { image, program, base, stack, interrupted: None, heap: None }
     }
 
     pub(crate) fn offset_of(&self, code: Address) -> Option<u32> {
@@ -58,8 +46,12 @@ impl<'a> NativeEngine<'a> {
 
     /// The newest frame of generated code.
     fn top(&self) -> Option<Frame> {
-        // SAFETY: the gate has pushed those two words, and is still on the stack.
-        (self.gate != 0).then(|| unsafe { Frame::caller_of(self.gate) }).or(self.interrupted)
+        self.interrupted.or_else(|| {
+            let left = self.base + self.image.data_offset() as u64 + LEFT_AT_OFFSET;
+            let [pointer, stack_top] = [self.word(left).ok()?, self.word(left + 8).ok()?];
+            let is_on_stack = (self.stack.start..self.stack.end - 8).contains(&stack_top);
+            Some(Frame { resumes_at: self.word(is_on_stack.then_some(stack_top)?).ok()?, pointer })
+        })
     }
 
     /// `None` beyond the main program's frame, or where a stray store has broken the chain.
@@ -67,8 +59,8 @@ impl<'a> NativeEngine<'a> {
         if !(self.stack.start..self.stack.end - 16).contains(&frame.pointer) {
             return None;
         }
-        // SAFETY: the two words lie inside the stack's mapping.
-        let caller = unsafe { Frame::caller_of(frame.pointer) };
+        let caller =
+            Frame { pointer: self.word(frame.pointer).ok()?, resumes_at: self.word(frame.pointer + 8).ok()? };
         (caller.pointer > frame.pointer && self.offset_of(caller.resumes_at).is_some()).then_some(caller)
     }
 

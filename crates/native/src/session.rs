@@ -8,10 +8,10 @@ use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use memmap2::{MmapMut, MmapOptions};
 use uplevel_lir::Program;
-use uplevel_runtime::{Address, Arguments, Ending, Host, Runtime, STACK_BYTES, Settings, Stop};
+use uplevel_runtime::{Address, DirectEngine, Ending, Host, Runtime, STACK_BYTES, Settings, Stop};
 
 use crate::frames::{STACK_LIMIT_OFFSET, WORKSPACE_OFFSET};
-use crate::image::{GATE_JUMP, Image, PAGE_BYTES};
+use crate::image::{Image, PAGE_BYTES};
 use crate::memory::NativeEngine;
 use crate::signals;
 
@@ -81,7 +81,9 @@ fn load(image: &Image, stack_limit: Address) -> io::Result<MmapMut> {
     let data = image.data_offset();
     let mut memory = MmapOptions::new().len(data + image.slots.static_bytes as usize).map_anon()?;
     memory[..image.text.len()].copy_from_slice(&image.text);
-    memory[GATE_JUMP.len()..][..8].copy_from_slice(&(gate as *const () as Address).to_le_bytes());
+    for gate in &image.gates {
+        gate.lead_to(uplevel_runtime::entry::<NativeEngine>(gate.primitive), &mut memory);
+    }
     memory[data + STACK_LIMIT_OFFSET as usize..][..8].copy_from_slice(&stack_limit.to_le_bytes());
     // SAFETY: the pages are the start of our own mapping, and nothing writes to them again.
     match unsafe { libc::mprotect(memory.as_mut_ptr().cast(), data, libc::PROT_READ | libc::PROT_EXEC) } {
@@ -97,45 +99,22 @@ unsafe extern "sysv64" fn call_with_stack(entry: Address, top: Address) {
     naked_asm!("push rbp", "mov rbp, rsp", "mov rsp, rsi", "call rdi", "leave", "ret")
 }
 
-/// Generated code calls this with a primitive's number and up to six words. It lays the words out as an
-/// array, and tells [`serve`] its own frame, so Rust code needs no frame pointers.
-#[unsafe(naked)]
-extern "sysv64" fn gate() {
-    naked_asm!(
-        "push rbp",
-        "mov rbp, rsp",
-        "push qword ptr [rbp + 16]",
-        "push r9",
-        "push r8",
-        "push rcx",
-        "push rdx",
-        "push rsi",
-        "mov rsi, rsp",
-        "mov rdx, rbp",
-        "call {serve}",
-        "leave",
-        "ret",
-        serve = sym serve,
-    )
-}
-
-extern "sysv64" fn serve(number: u64, arguments: &Arguments, gate_frame: Address) -> u64 {
-    // SAFETY: only generated code comes here, through the gate, while `start` waits with the session.
-    let session = unsafe { &mut *CURRENT.get() };
-    session.engine.gate = gate_frame;
-    match session.runtime.call(number as u16, arguments, &mut session.engine, session.host) {
-        Ok(result) => {
-            session.engine.gate = 0;
-            result
-        }
-        Err(stop) => abandon(*stop),
+impl DirectEngine for NativeEngine<'static> {
+    #[inline(always)]
+    fn enter(
+        primitive: impl FnOnce(&mut Runtime, &mut Self, &mut dyn Host) -> Result<u64, Box<Stop>>,
+    ) -> u64 {
+        // SAFETY: only generated code comes here, through a gate, while `start` waits with the session.
+        let session = unsafe { &mut *CURRENT.get() };
+        primitive(&mut session.runtime, &mut session.engine, session.host)
+            .unwrap_or_else(|stop| abandon(stop))
     }
 }
 
 /// Returns to [`run`] and leaves the program's stack as it is, to be read for the call chain.
 #[cold]
-pub(crate) fn abandon(stop: Stop) -> ! {
+pub(crate) fn abandon(stop: Box<Stop>) -> ! {
     // SAFETY: a program is running, so `CURRENT` and its way out are set.
-    unsafe { (*(*CURRENT.get()).way_out).suspend(stop) };
+    unsafe { (*(*CURRENT.get()).way_out).suspend(*stop) };
     unreachable!("an abandoned program is never resumed")
 }

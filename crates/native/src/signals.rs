@@ -46,7 +46,10 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
     };
     let [instruction, frame] =
         [libc::REG_RIP, libc::REG_RBP].map(|register| registers[register as usize] as Address);
-    session.engine.interrupted = Some(Frame { resumes_at: instruction.wrapping_add(1), pointer: frame });
+    // Outside the image lies the runtime, unless the program has jumped to where there is no code at all.
+    if session.engine.offset_of(instruction).is_some() || instruction == address {
+        session.engine.interrupted = Some(Frame { resumes_at: instruction.wrapping_add(1), pointer: frame });
+    }
 
     // The program goes on in `report`, at the far end of its stack, where no frame that we need lies.
     let stack_pointer = ((session.engine.stack.start + RUNTIME_STACK_BYTES / 2) & !15) - 8;
@@ -59,5 +62,6 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
 extern "sysv64" fn report(signal: c_int, address: Address) -> ! {
     // The only trap that Cranelift adds to our code is that of a division by zero.
     let divided = matches!(signal, libc::SIGFPE | libc::SIGILL);
-    abandon(if divided { Fault::of(Violation::ZeroDivisor) } else { Fault::at_address(address) }.into())
+    let fault = if divided { Fault::of(Violation::ZeroDivisor) } else { Fault::at_address(address) };
+    abandon(Box::new(fault.into()))
 }

@@ -2,7 +2,7 @@
 
 use uplevel_lir::SiteId;
 
-use crate::Fault;
+use crate::{Fault, Host, Runtime, Stop};
 
 /// A byte address in the program's memory. Page zero is never mapped.
 pub type Address = u64;
@@ -60,4 +60,11 @@ pub trait Engine: Memory {
         &mut self,
         update: impl FnMut(&mut Self, Address) -> Result<Address, Fault>,
     ) -> Result<(), Fault>;
+}
+
+/// An engine whose code calls each primitive by an [`Entry`](crate::Entry) of its own.
+pub trait DirectEngine: Engine + Sized {
+    /// Lends the running program to the primitive, and returns only if the program can go on.
+    fn enter(primitive: impl FnOnce(&mut Runtime, &mut Self, &mut dyn Host) -> Result<u64, Box<Stop>>)
+    -> u64;
 }

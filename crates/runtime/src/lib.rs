@@ -22,13 +22,13 @@ use serde::{Deserialize, Serialize};
 use uplevel_lir::{Primitive, Shape, ShapeId};
 
 pub use capture::CapturingHost;
-pub use engine::{Address, Engine, Memory};
+pub use engine::{Address, DirectEngine, Engine, Memory};
 pub use fault::{Fault, Stop};
 pub use heap::HeapCounts;
 pub use heap::copying::{FREE_OFFSET, LIMIT_OFFSET};
-pub use heap::manual::{BLOCK_HEADER_BYTES, ManualBlock};
+pub use heap::manual::{BLOCK_HEADER_BYTES, ManualBlock, small_blocks};
 pub use host::{Access, File, Host, OpenFiles, Stream};
-pub use primitives::primitive;
+pub use primitives::{ALLOCATING, Entry, FREEING, entry, primitive};
 pub use trace::{CallChain, ChainLink, Ending};
 
 use guard::Guard;
@@ -41,7 +41,7 @@ pub const STACK_BYTES: u64 = 128 << 20;
 
 /// The size of the workspace: zeroed memory of the program that the engine sets aside for the runtime.
 pub const WORKSPACE_BYTES: u64 =
-    heap::copying::WORKSPACE_BYTES + library::tiger::WORKSPACE_BYTES + library::c::WORKSPACE_BYTES;
+    heap::manual::WORKSPACE_END + library::tiger::WORKSPACE_BYTES + library::c::WORKSPACE_BYTES;
 
 /// A primitive's arguments, held as the IR holds values. Those beyond its own count mean nothing.
 pub type Arguments = [u64; Primitive::MAX_ARGUMENTS];
@@ -82,7 +82,7 @@ impl Runtime {
         Runtime {
             workspace,
             streams: Streams::default(),
-            blocks: ManualHeap::new(settings.heap_bytes),
+            blocks: ManualHeap::new(workspace, settings.heap_bytes),
             objects: CopyingHeap::new(workspace, Arc::new(shapes.clone()), settings),
             guard: Guard::default(),
             triangle: Default::default(),
@@ -100,8 +100,19 @@ impl Runtime {
         engine: &mut E,
         host: &mut dyn Host,
     ) -> Result<u64, Box<Stop>> {
+        self.run(primitives::routine(number), arguments, engine, host)
+    }
+
+    #[inline(always)]
+    fn run<E: Engine>(
+        &mut self,
+        routine: impl FnOnce(&mut Context<E>, &Arguments) -> Option<u64>,
+        arguments: &Arguments,
+        engine: &mut E,
+        host: &mut dyn Host,
+    ) -> Result<u64, Box<Stop>> {
         let mut context = Context { runtime: self, engine, host, stop: None };
-        match primitives::routine(number)(&mut context, arguments) {
+        match routine(&mut context, arguments) {
             Some(result) => {
                 // There is no reason to drop, and looking for one would cost every call.
                 std::mem::forget(context.stop);

@@ -3,23 +3,40 @@
 use uplevel_lir::Primitive;
 
 use crate::library::{c, common, pascal, tiger, triangle};
-use crate::{Arguments, Context, Engine};
+use crate::{Arguments, Context, DirectEngine, Engine};
 
 /// `None` where the program must stop, and the context then holds the reason. That answer fits two registers; a
 /// whole `Outcome` would go through memory, at more cost than most primitives have.
 pub(crate) type Routine<E> = fn(&mut Context<E>, &Arguments) -> Option<u64>;
 
-/// Defines a library's `NAMES` and `routines`, from lines of `"name" => function,`.
+/// A primitive as machine code calls it, with its arguments in registers.
+pub type Entry = extern "C" fn(u64, u64, u64, u64, u64, u64) -> u64;
+
+/// Defines a library's `NAMES`, `routines` and `entries`, from lines of `"name" => function,`.
 macro_rules! table {
+    (@routine $routine:expr) => {
+        |cx, arguments| {
+            let routine: fn(&mut $crate::Context<E>, &$crate::Arguments) -> $crate::Outcome = $routine;
+            routine(cx, arguments).map_or_else(|stop| cx.catch(stop), Some)
+        }
+    };
     ($($name:literal => $routine:expr,)*) => {
         pub(crate) const NAMES: &[&str] = &[$($name),*];
 
         #[inline(always)]
         pub(crate) const fn routines<'a, E: $crate::Engine>() -> &'a [$crate::primitives::Routine<E>] {
-            &const { [$((|cx, arguments| {
-                let routine: fn(&mut $crate::Context<E>, &$crate::Arguments) -> $crate::Outcome = $routine;
-                routine(cx, arguments).map_or_else(|stop| cx.catch(stop), Some)
-            }) as $crate::primitives::Routine<E>),*] }
+            &const { [$($crate::primitives::table!(@routine $routine) as $crate::primitives::Routine<E>),*] }
+        }
+
+        pub(crate) const fn entries<E: $crate::DirectEngine>() -> &'static [$crate::Entry] {
+            &const { [$({
+                extern "C" fn entry<E: $crate::DirectEngine>(a: u64, b: u64, c: u64, d: u64, e: u64, f: u64) -> u64 {
+                    E::enter(|runtime, engine, host| {
+                        runtime.run($crate::primitives::table!(@routine $routine), &[a, b, c, d, e, f], engine, host)
+                    })
+                }
+                entry::<E> as $crate::Entry
+            }),*] }
         }
     };
 }
@@ -31,8 +48,12 @@ macro_rules! libraries {
 
         #[inline(always)]
         pub(crate) fn routine<E: Engine>(number: u16) -> Routine<E> {
-            let libraries: &[&[Routine<E>]] = &const { [$($library::routines::<E>()),*] };
-            libraries[usize::from(number >> POSITION_BITS)][usize::from(number & ((1 << POSITION_BITS) - 1))]
+            numbered(&const { [$($library::routines::<E>()),*] }, number)
+        }
+
+        /// The way into the primitive with this [`Primitive::number`].
+        pub fn entry<E: DirectEngine>(number: u16) -> Entry {
+            numbered(&const { [$($library::entries::<E>()),*] }, number)
         }
     };
 }
@@ -41,6 +62,11 @@ libraries!(common, triangle, tiger, c, pascal);
 
 /// A primitive's number is its library's and then, in so many bits, its position there.
 const POSITION_BITS: u32 = 12;
+
+#[inline(always)]
+fn numbered<T: Copy>(libraries: &[&[T]], number: u16) -> T {
+    libraries[usize::from(number >> POSITION_BITS)][usize::from(number & ((1 << POSITION_BITS) - 1))]
+}
 
 /// The primitives that allocate collected objects.
 const COLLECTING: [&str; 6] = [
@@ -51,6 +77,12 @@ const COLLECTING: [&str; 6] = [
     "tiger.substring",
     "tiger.max_free",
 ];
+
+/// The primitives that take a size and, where there is room, do no more than allocate a block.
+pub const ALLOCATING: [&str; 3] = ["heap.allocate", "pascal.new", "c.malloc"];
+
+/// The primitives that do no more than free a block.
+pub const FREEING: [&str; 2] = ["heap.free", "c.free"];
 
 /// The primitives that always fail or end the program.
 const STOPPING: [&str; 5] = ["exit", "pascal.fail", "pascal.no_case", "pascal.run_error", "pascal.raise"];

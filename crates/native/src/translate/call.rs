@@ -9,10 +9,11 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::CallConv;
 use rustc_hash::FxHashMap;
 use uplevel_lir::{Argument, Base, Call, Callee, Local, Operand, Passed, Primitive, Reg, Signature, Type};
+use uplevel_runtime::{ALLOCATING, FREEING};
 
 use super::{Symbol, Translator, clif_type};
 
-/// What one function has declared so far. The gate is declared once for each number of arguments.
+/// What one function has declared so far. A gate is declared once for each number of arguments.
 #[derive(Default)]
 pub(super) struct Imports {
     functions: FxHashMap<(Symbol, usize), clif::FuncRef>,
@@ -135,7 +136,12 @@ impl Translator<'_> {
 
     pub(super) fn primitive(&mut self, primitive: Primitive, arguments: &[Operand], result: Option<Reg>) {
         let arguments: Vec<Value> = arguments.iter().map(|&argument| self.as_word(argument)).collect();
-        let mut value = self.through_gate(primitive, &arguments);
+        let in_line = |names: &[&str]| !self.function.runs_once && names.contains(&primitive.name);
+        let mut value = match arguments[..] {
+            [size] if in_line(&ALLOCATING) => self.allocate_block(primitive, size),
+            [block] if in_line(&FREEING) => self.free_block(primitive, block),
+            _ => self.through_gate(primitive, &arguments),
+        };
         let Some(result) = result else { return };
         let ty = self.function.registers[result];
         if ty.bytes() == 4 {
@@ -147,10 +153,9 @@ impl Translator<'_> {
         self.define(result, value);
     }
 
-    fn through_gate(&mut self, primitive: Primitive, arguments: &[Value]) -> Value {
-        let words = [&[self.integer(i64::from(primitive.number))], arguments].concat();
-        let gate = self.import(Symbol::Gate, words.len());
-        let call = self.builder.ins().call(gate, &words);
+    pub(super) fn through_gate(&mut self, primitive: Primitive, arguments: &[Value]) -> Value {
+        let gate = self.import(Symbol::Gate(primitive.number), arguments.len());
+        let call = self.builder.ins().call(gate, arguments);
         self.builder.inst_results(call)[0]
     }
 

@@ -1,27 +1,27 @@
-//! Addresses, loads, stores and allocation.
+//! Addresses, loads and stores.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
     AliasRegionData, ExternalName, GlobalValueData, InstBuilder, MemFlagsData, Value, types,
 };
-use uplevel_lir::{Address, Base, Header, Operand, Pieces, ShapeId, SlotId, Type};
-use uplevel_runtime::{FREE_OFFSET, LIMIT_OFFSET, STACK_BYTES};
+use uplevel_lir::{Address, Base, Operand, Pieces, SlotId, Type};
+use uplevel_runtime::STACK_BYTES;
 
 use super::{Symbol, Translator, clif_type};
-use crate::frames::{RESERVED_OFFSET, WORKSPACE_OFFSET};
+use crate::frames::RESERVED_OFFSET;
 
 /// Longer copies and clearings go to the runtime.
 const LONGEST_INLINE_BYTES: u64 = 128;
 
 /// Memory that no access to another region can touch.
 #[derive(Clone, Copy)]
-enum Region {
+pub(super) enum Region {
     Objects,
     Allocator,
 }
 
 impl Translator<'_> {
-    fn symbol(&mut self, symbol: Symbol) -> Value {
+    pub(super) fn symbol(&mut self, symbol: Symbol) -> Value {
         let global = *self.imports.data.entry(symbol).or_insert_with(|| {
             let name = ExternalName::user(self.builder.func.declare_imported_user_function(symbol.name()));
             let data = GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
@@ -84,7 +84,7 @@ impl Translator<'_> {
         }
     }
 
-    fn plus(&mut self, value: Value, offset: i64) -> Value {
+    pub(super) fn plus(&mut self, value: Value, offset: i64) -> Value {
         let offset = self.integer(offset);
         self.builder.ins().iadd(value, offset)
     }
@@ -96,7 +96,7 @@ impl Translator<'_> {
         }
     }
 
-    fn in_region(&mut self, region: Region, flags: MemFlagsData) -> MemFlagsData {
+    pub(super) fn in_region(&mut self, region: Region, flags: MemFlagsData) -> MemFlagsData {
         let regions = &mut self.builder.func.dfg.alias_regions;
         let user_id = region as u32;
         let region = regions.get(user_id);
@@ -166,28 +166,5 @@ impl Translator<'_> {
             let zero = self.builder.ins().iconst(clif_type(ty), 0);
             self.builder.ins().store(MemFlagsData::new().with_notrap(), zero, start, at as i32);
         }
-    }
-
-    /// Moves the free pointer in line, and calls the runtime only when the space is full.
-    pub(super) fn new_record(&mut self, shape: ShapeId) -> Value {
-        let (free_at, limit_at) =
-            ((WORKSPACE_OFFSET + FREE_OFFSET) as i32, (WORKSPACE_OFFSET + LIMIT_OFFSET) as i32);
-        let (data, flags) =
-            (self.symbol(Symbol::Data), self.in_region(Region::Allocator, MemFlagsData::trusted()));
-        let object = self.builder.ins().load(types::I64, flags, data, free_at);
-        let end = self.plus(object, self.program.shapes[shape].bytes(0) as i64);
-        let limit = self.builder.ins().load(types::I64, flags, data, limit_at);
-        let fits = self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
-        let bump = |translator: &mut Self| {
-            let header = translator.integer(Header::new(shape, 0).0 as i64);
-            let in_object = translator.in_region(Region::Objects, MemFlagsData::trusted());
-            translator.builder.ins().store(flags, end, data, free_at);
-            translator.builder.ins().store(in_object, header, object, 0);
-            object
-        };
-        self.choose(fits, types::I64, bump, |translator| {
-            let shape = translator.integer(i64::from(shape.as_u32()));
-            translator.call_runtime("heap.new_record", &[shape])
-        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod call;
+mod heap;
 mod memory;
 mod vector;
 
@@ -26,7 +27,8 @@ use crate::roots::Collecting;
 /// Something in the image that code refers to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Symbol {
-    Gate,
+    /// Of the primitive with this number.
+    Gate(u16),
     Data,
     Constant(ConstantId),
     Function(FunctionId),
@@ -35,7 +37,7 @@ pub(crate) enum Symbol {
 impl Symbol {
     fn name(self) -> UserExternalName {
         match self {
-            Symbol::Gate => UserExternalName::new(0, 0),
+            Symbol::Gate(primitive) => UserExternalName::new(0, u32::from(primitive)),
             Symbol::Data => UserExternalName::new(1, 0),
             Symbol::Constant(constant) => UserExternalName::new(2, constant.as_u32()),
             Symbol::Function(function) => UserExternalName::new(3, function.as_u32()),
@@ -44,7 +46,7 @@ impl Symbol {
 
     pub(crate) fn named(name: &UserExternalName) -> Symbol {
         match name.namespace {
-            0 => Symbol::Gate,
+            0 => Symbol::Gate(name.index as u16),
             1 => Symbol::Data,
             2 => Symbol::Constant(ConstantId::from_u32(name.index)),
             _ => Symbol::Function(FunctionId::from_u32(name.index)),

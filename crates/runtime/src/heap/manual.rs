@@ -4,8 +4,11 @@
 //! which are aligned to 16 bytes. A block keeps its class for good. A free one holds the next of its list in
 //! its first word.
 
+use std::ops::Range;
+
 use uplevel_lir::SiteId;
 
+use super::copying;
 use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};
 
 pub const BLOCK_HEADER_BYTES: u64 = 8;
@@ -43,6 +46,24 @@ impl BlockHeader {
     }
 }
 
+/// What generated code needs in order to take a small block from its free list, or put one back, by itself.
+pub mod small_blocks {
+    pub const GRAIN: u64 = super::GRAIN;
+    /// Up to this size, a block's class is the number of grains that it takes with its header.
+    pub const LARGEST: u64 = super::FINE_BYTES - super::BLOCK_HEADER_BYTES;
+    /// A header without a site is one of these plus the size.
+    pub const LIVE: u64 = super::LIVE << super::SIZE_BITS;
+    pub const FREE: u64 = super::FREE << super::SIZE_BITS;
+    /// Where the workspace holds the two ends of the part of the zone that is taken.
+    pub const LOW_OFFSET: u64 = super::copying::WORKSPACE_BYTES;
+    pub const HIGH_OFFSET: u64 = LOW_OFFSET + 8;
+    /// Where it holds the first block of each class's list. That of class 0 is always null.
+    pub const LISTS_OFFSET: u64 = HIGH_OFFSET + 8;
+}
+use small_blocks::{HIGH_OFFSET, LISTS_OFFSET, LOW_OFFSET};
+
+pub(crate) const WORKSPACE_END: u64 = LISTS_OFFSET + 8 * CLASSES as u64;
+
 /// The class of a request, and the bytes that its blocks take with their header.
 #[inline]
 fn class_of(size: u64) -> (usize, u64) {
@@ -67,19 +88,28 @@ pub struct ManualBlock {
 
 #[derive(Clone)]
 pub(crate) struct ManualHeap {
-    free_lists: [Address; CLASSES],
-    /// How much of the zone is taken, and the addresses of that part.
+    workspace: Address,
+    /// How much of the zone is taken.
     claimed: u64,
-    low: Address,
-    high: Address,
     most_bytes: u64,
 }
 
 impl ManualHeap {
-    pub(crate) fn new(most_bytes: Option<u64>) -> ManualHeap {
+    pub(crate) fn new(workspace: Address, most_bytes: Option<u64>) -> ManualHeap {
         // Starting a word into the zone puts the contents of each block on a grain.
         let (claimed, most_bytes) = (BLOCK_HEADER_BYTES, most_bytes.unwrap_or(u64::MAX));
-        ManualHeap { free_lists: [0; CLASSES], claimed, low: u64::MAX, high: 0, most_bytes }
+        ManualHeap { workspace, claimed, most_bytes }
+    }
+
+    /// The word that holds the first free block for requests of this size.
+    #[inline]
+    fn list_for(&self, size: u64) -> Address {
+        self.workspace + LISTS_OFFSET + 8 * class_of(size).0 as u64
+    }
+
+    #[inline]
+    fn taken(&self, memory: &impl Memory) -> Result<Range<Address>, Fault> {
+        Ok(memory.word(self.workspace + LOW_OFFSET)?..memory.word(self.workspace + HIGH_OFFSET)?)
     }
 
     pub(crate) fn claimed_bytes(&self) -> u64 {
@@ -96,17 +126,20 @@ impl ManualHeap {
         if size >> SIZE_BITS != 0 {
             return Ok(None);
         }
-        let (class, bytes) = class_of(size);
-        let block = match self.free_lists[class] {
+        let (list, bytes) = (self.list_for(size), class_of(size).1);
+        let block = match engine.word(list)? {
             0 if self.claimed + bytes > engine.heap_room().min(self.most_bytes) => return Ok(None),
             0 => {
                 let start = engine.claim_heap(self.claimed, bytes);
-                (self.claimed, self.low, self.high) =
-                    (self.claimed + bytes, self.low.min(start), self.high.max(start + bytes));
+                let taken = self.taken(engine)?;
+                let low = if taken.is_empty() { start } else { taken.start.min(start) };
+                engine.set_word(self.workspace + LOW_OFFSET, low)?;
+                engine.set_word(self.workspace + HIGH_OFFSET, taken.end.max(start + bytes))?;
+                self.claimed += bytes;
                 start + BLOCK_HEADER_BYTES
             }
             first => {
-                self.free_lists[class] = engine.word(first)?;
+                engine.set_word(list, engine.word(first)?)?;
                 first
             }
         };
@@ -132,9 +165,10 @@ impl ManualHeap {
                 (engine.claim_heap(self.claimed, bytes) + BLOCK_HEADER_BYTES).is_multiple_of(align);
             let size = if is_aligned { size } else { 0 };
             // With its list out of sight, the block comes from the end of the zone.
-            let list = std::mem::take(&mut self.free_lists[class_of(size).0]);
+            let (list, first) = (self.list_for(size), engine.word(self.list_for(size))?);
+            engine.set_word(list, 0)?;
             let block = self.allocate(engine, size)?;
-            self.free_lists[class_of(size).0] = list;
+            engine.set_word(list, first)?;
             match block {
                 Some(skipped) if !is_aligned => self.free(engine, skipped)?,
                 _ => return Ok(block),
@@ -151,7 +185,7 @@ impl ManualHeap {
 
     #[inline]
     fn live_header(&self, memory: &impl Memory, block: Address) -> Result<BlockHeader, Fault> {
-        let is_inside = (self.low..self.high).contains(&block) && block.is_multiple_of(GRAIN);
+        let is_inside = self.taken(memory)?.contains(&block) && block.is_multiple_of(GRAIN);
         let header = BlockHeader(if is_inside { memory.word(block - BLOCK_HEADER_BYTES)? } else { 0 });
         match header.tag() {
             LIVE => Ok(header),
@@ -167,9 +201,10 @@ impl ManualHeap {
     pub(crate) fn free(&mut self, memory: &mut impl Memory, block: Address) -> Result<(), Fault> {
         if block != 0 {
             let header = self.live_header(memory, block)?;
-            let list = &mut self.free_lists[class_of(header.size()).0];
+            let list = self.list_for(header.size());
             memory.set_word(block - BLOCK_HEADER_BYTES, header.0 ^ (LIVE ^ FREE) << SIZE_BITS)?;
-            memory.set_word(block, std::mem::replace(list, block))?;
+            memory.set_word(block, memory.word(list)?)?;
+            memory.set_word(list, block)?;
         }
         Ok(())
     }
@@ -199,23 +234,26 @@ impl ManualHeap {
 
     /// In order of address, as far as the headers are whole.
     pub(crate) fn blocks<'a>(&'a self, memory: &'a impl Memory) -> impl Iterator<Item = ManualBlock> + 'a {
-        let at = |start: Address| {
-            let header = BlockHeader(memory.word(start).ok().filter(|_| start < self.high)?);
+        let Range { start: low, end: high } = self.taken(memory).unwrap_or_default();
+        let at = move |start: Address| {
+            let header = BlockHeader(memory.word(start).ok().filter(|_| start < high)?);
             let (size, is_free) = (header.size(), header.tag() == FREE);
             let block =
                 ManualBlock { address: start + BLOCK_HEADER_BYTES, size, is_free, site: header.site() };
             (is_free || header.tag() == LIVE).then_some(block)
         };
-        std::iter::successors(at(self.low), move |block| {
+        std::iter::successors(at(low), move |block| {
             at(block.address - BLOCK_HEADER_BYTES + class_of(block.size).1)
         })
     }
 }
 
+#[inline]
 pub(crate) fn allocate<E: Engine>(cx: &mut Context<E>, &[size, ..]: &Arguments) -> Outcome {
     Ok(cx.runtime.blocks.allocate_or_fail(cx.engine, size)?)
 }
 
+#[inline]
 pub(crate) fn free<E: Engine>(cx: &mut Context<E>, &[block, ..]: &Arguments) -> Outcome {
     cx.runtime.blocks.free(cx.engine, block)?;
     Ok(0)

@@ -2,7 +2,7 @@
 
 use uplevel_lir::{HEADER_BYTES, Header, ShapeId};
 
-use crate::heap::copying;
+use crate::heap::{copying, manual};
 use crate::primitives::table;
 use crate::streams::StreamId;
 use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};
@@ -37,7 +37,7 @@ fn text(memory: &impl Memory, string: Address) -> Result<&[u8], Fault> {
 #[inline]
 fn short_string<E: Engine>(cx: &mut Context<E>, byte: Option<u8>) -> Outcome {
     let string =
-        cx.runtime.workspace + copying::WORKSPACE_BYTES + byte.map_or(256, u64::from) * SHORT_STRING_BYTES;
+        cx.runtime.workspace + manual::WORKSPACE_END + byte.map_or(256, u64::from) * SHORT_STRING_BYTES;
     cx.engine.set_word(string, Header::new(ShapeId::BYTES, u32::from(byte.is_some())).0)?;
     cx.engine.store(string + HEADER_BYTES, &[byte.unwrap_or(0)])?;
     Ok(string)

@@ -16,7 +16,7 @@ mod time;
 use std::time::Duration;
 
 use process::Errno;
-pub(crate) use table::{NAMES, routines};
+pub(crate) use table::{NAMES, entries, routines};
 
 use crate::{Address, Context, Engine, Fault};
 
