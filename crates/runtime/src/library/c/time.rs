@@ -4,24 +4,10 @@ use std::time::Duration;
 
 use super::Place;
 use super::memory::{store_text, text};
+use crate::library::calendar::{self, MONTHS, WEEKDAYS, days_to};
 use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};
 
 const DAY_SECONDS: i64 = 86_400;
-const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
 
 /// The first fields of `struct tm`, but with the whole year.
 #[derive(Clone, Copy)]
@@ -36,22 +22,12 @@ struct Date {
     day_of_year: i64,
 }
 
-/// From the start of 1970 to the first of a month, which counts from 0 and may lie outside the year.
-fn days_to(year: i64, month: i64) -> i64 {
-    // In a year that starts in March the leap day comes last.
-    let (year, month) = (year + (month - 2).div_euclid(12), (month - 2).rem_euclid(12));
-    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-    365 * year + leap_days + (153 * month + 2) / 5 - 719_468
-}
-
 impl Date {
     /// `None` if the year is beyond an `int`.
     fn at(seconds: i64) -> Option<Date> {
         let (days, time) = (seconds.div_euclid(DAY_SECONDS), seconds.rem_euclid(DAY_SECONDS));
-        let near = 1970 + (days * 400).div_euclid(146_097);
-        let year = (near - 1..=near + 1).rfind(|&year| days_to(year, 0) <= days)?;
+        let (year, month) = calendar::year_and_month(days);
         i32::try_from(year - 1900).ok()?;
-        let month = (0..12).rfind(|&month| days_to(year, month) <= days)?;
         Some(Date {
             second: time % 60,
             minute: time / 60 % 60,
@@ -59,7 +35,7 @@ impl Date {
             day: days - days_to(year, month) + 1,
             month,
             year,
-            weekday: (days + 4).rem_euclid(7),
+            weekday: calendar::weekday(days),
             day_of_year: days - days_to(year, 0),
         })
     }
@@ -123,8 +99,8 @@ impl Date {
         let spaces = |value: i64| format!("{value:width$}", width = if is_bare { 0 } else { 2 }).into_bytes();
         let clock_hour = (self.hour + 11) % 12 + 1;
         Some(match letter {
-            b'a' => name(&DAYS, self.weekday, 3),
-            b'A' => name(&DAYS, self.weekday, usize::MAX),
+            b'a' => name(&WEEKDAYS, self.weekday, 3),
+            b'A' => name(&WEEKDAYS, self.weekday, usize::MAX),
             b'b' | b'h' => name(&MONTHS, self.month, 3),
             b'B' => name(&MONTHS, self.month, usize::MAX),
             b'c' => self.format(b"%a %b %e %T %Y"),

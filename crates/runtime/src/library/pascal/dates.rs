@@ -2,27 +2,12 @@
 
 use super::mathematics::real;
 use super::{exceptions, text};
+use crate::library::calendar::{self, MONTHS, WEEKDAYS};
 use crate::{Address, Arguments, Context, Engine, Outcome};
 
 const MILLISECONDS_A_DAY: i64 = 86_400_000;
-const START_OF_1970: f64 = 25_569.0;
+const START_OF_1970: i64 = 25_569;
 const LAST_YEAR: i64 = 9999;
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 pub(super) fn is_leap_year(year: i64) -> bool {
     year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
@@ -30,9 +15,7 @@ pub(super) fn is_leap_year(year: i64) -> bool {
 
 /// The number of the first day of a month; month 13 is the next January.
 fn first_day(year: i64, month: i64) -> i64 {
-    // With years that start in March, a leap day is the last of its year.
-    let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
-    365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 - 693_899
+    START_OF_1970 + calendar::days_to(year, month - 1)
 }
 
 pub(super) struct Moment {
@@ -46,9 +29,8 @@ pub(super) struct Moment {
 impl Moment {
     pub(super) fn of(value: f64) -> Moment {
         let day = (value as i64).clamp(first_day(1, 1), first_day(LAST_YEAR, 13) - 1);
-        let estimate = 1900 + day / 365;
-        let year = (1..=estimate + 1).rfind(|&year| first_day(year, 1) <= day).unwrap_or(1);
-        let month = (1..=12).rfind(|&month| first_day(year, month) <= day).unwrap_or(1);
+        let (year, earlier_months) = calendar::year_and_month(day - START_OF_1970);
+        let month = earlier_months + 1;
         let since_midnight =
             ((value.fract().abs() * MILLISECONDS_A_DAY as f64).round() as i64).min(MILLISECONDS_A_DAY - 1);
         Moment {
@@ -59,7 +41,7 @@ impl Moment {
                 since_midnight / 1000 % 60,
                 since_midnight % 1000,
             ],
-            weekday: (day - 1).rem_euclid(7) as usize,
+            weekday: calendar::weekday(day - START_OF_1970) as usize,
         }
     }
 
@@ -114,7 +96,7 @@ impl Moment {
 }
 
 pub(super) fn now<E>(cx: &mut Context<E>) -> f64 {
-    START_OF_1970 + cx.host.now().as_millis() as f64 / MILLISECONDS_A_DAY as f64
+    START_OF_1970 as f64 + cx.host.now().as_millis() as f64 / MILLISECONDS_A_DAY as f64
 }
 
 fn store_all<E: Engine>(cx: &mut Context<E>, places: &[Address], values: &[i64]) -> Outcome {
