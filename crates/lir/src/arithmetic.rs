@@ -132,15 +132,22 @@ pub enum UnaryOp {
     Complement,
     /// Keeps only the bytes of this narrow type.
     Narrow(Type),
-    /// Between any two register types but `Ref`; integers count as signed. A float loses its fraction and
-    /// stops at the integer type's bounds.
+    /// Between any two register types but `Ref`; integers count as signed. A float loses its fraction; one
+    /// that does not fit becomes the least integer, as on x86-64.
     Convert,
-    /// As `Convert`, with integers counting as unsigned.
+    /// As `Convert`, with integers counting as unsigned. A float goes through a signed `I64` and wraps.
     ConvertUnsigned,
     Absolute,
     SquareRoot,
     /// To the nearest whole number, halves to even.
     Nearest,
+}
+
+const BEYOND_I64: f64 = -(i64::MIN as f64);
+
+#[inline(always)]
+fn truncate(value: f64) -> u64 {
+    (if value < BEYOND_I64 { value as i64 } else { i64::MIN }) as u64
 }
 
 impl UnaryOp {
@@ -158,13 +165,18 @@ impl UnaryOp {
             (UnaryOp::Convert | UnaryOp::ConvertUnsigned, true, Type::F32 | Type::F64) => {
                 to.from_float(float())
             }
-            (UnaryOp::Convert, true, Type::I32) => float() as i32 as u64,
-            (UnaryOp::Convert, true, _) => float() as i64 as u64,
+            (UnaryOp::Convert, true, Type::I32) => {
+                (if float() < -f64::from(i32::MIN) { float() as i32 } else { i32::MIN }) as u64
+            }
+            (UnaryOp::Convert, true, _) => truncate(float()),
             (UnaryOp::Convert, false, Type::F32) => u64::from((bits as i64 as f32).to_bits()),
             (UnaryOp::Convert, false, Type::F64) => (bits as i64 as f64).to_bits(),
             (UnaryOp::Convert, false, _) => to.wrap(bits),
-            (UnaryOp::ConvertUnsigned, true, Type::I32) => to.wrap(u64::from(float() as u32)),
-            (UnaryOp::ConvertUnsigned, true, _) => float() as u64,
+            (UnaryOp::ConvertUnsigned, true, Type::I32) => to.wrap(truncate(float())),
+            (UnaryOp::ConvertUnsigned, true, _) if float() >= BEYOND_I64 => {
+                truncate(float() - BEYOND_I64) ^ (1 << 63)
+            }
+            (UnaryOp::ConvertUnsigned, true, _) => truncate(float()),
             (UnaryOp::ConvertUnsigned, false, Type::F32) => u64::from((from.unsigned(bits) as f32).to_bits()),
             (UnaryOp::ConvertUnsigned, false, Type::F64) => (from.unsigned(bits) as f64).to_bits(),
             (UnaryOp::ConvertUnsigned, false, _) => to.wrap(from.unsigned(bits)),

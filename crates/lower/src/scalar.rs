@@ -202,7 +202,7 @@ impl Builder<'_, '_> {
         if from == to.widened() {
             return self.narrow(value, to);
         }
-        let signed = if from.is_float() { to_signed } else { from_signed };
+        let signed = if from.is_float() { to_signed || to.widened() != to } else { from_signed };
         let value =
             self.unary(if signed { UnaryOp::Convert } else { UnaryOp::ConvertUnsigned }, to.widened(), value);
         self.narrow(value, to)

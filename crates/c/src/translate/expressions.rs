@@ -21,12 +21,8 @@ impl Translator<'_> {
         if self.type_of(value) == ty { value } else { self.node(Node::Convert(value), ty) }
     }
 
-    pub(super) fn convert(&mut self, mut value: hir::ExprId, to: Type) -> hir::ExprId {
+    pub(super) fn convert(&mut self, value: hir::ExprId, to: Type) -> hir::ExprId {
         let ty = self.value_type(to);
-        // gcc goes through `long`, so that a negative number wraps round.
-        if to.is(Type::UNSIGNED) && matches!(self.out.type_of(value).kind, TypeKind::Float { .. }) {
-            value = self.convert(value, Type::LONG);
-        }
         if !to.is(Type::BOOL) || self.type_of(value) == ty {
             return self.convert_to(value, ty);
         }

@@ -27,8 +27,8 @@ impl Translator<'_> {
                 _ if clif_type(from) == ty => value,
                 (true, true) if to == Type::F64 => ins.fpromote(ty, value),
                 (true, true) => ins.fdemote(ty, value),
-                (true, false) if signed => ins.fcvt_to_sint_sat(ty, value),
-                (true, false) => ins.fcvt_to_uint_sat(ty, value),
+                (true, false) if signed => self.truncate(to, from, value),
+                (true, false) => self.truncate_unsigned(to, from, value),
                 (false, true) if signed => ins.fcvt_from_sint(ty, value),
                 (false, true) => ins.fcvt_from_uint(ty, value),
                 (false, false) if to == Type::I32 => ins.ireduce(ty, value),
@@ -36,6 +36,39 @@ impl Translator<'_> {
                 (false, false) => ins.uextend(ty, value),
             },
         }
+    }
+
+    /// The least float of type `from` that is too large for the signed integer type `to`.
+    fn beyond(&mut self, to: Type, from: Type) -> Value {
+        self.operand(Operand::Constant(from, from.from_float((1u64 << (8 * to.bytes() - 1)) as f64)))
+    }
+
+    /// Cranelift's conversion saturates, which is right only at the lower end.
+    fn truncate(&mut self, to: Type, from: Type, value: Value) -> Value {
+        let beyond = self.beyond(to, from);
+        let fits = self.builder.ins().fcmp(FloatCC::LessThan, value, beyond);
+        let least = self.operand(Operand::Constant(to, u64::MAX << (8 * to.bytes() - 1)));
+        let whole = self.builder.ins().fcvt_to_sint_sat(clif_type(to), value);
+        self.builder.ins().select(fits, whole, least)
+    }
+
+    fn truncate_unsigned(&mut self, to: Type, from: Type, value: Value) -> Value {
+        let signed = self.truncate(Type::I64, from, value);
+        if to == Type::I32 {
+            return self.builder.ins().ireduce(types::I32, signed);
+        }
+        let beyond = self.beyond(Type::I64, from);
+        let is_small = self.builder.ins().fcmp(FloatCC::UnorderedOrLessThan, value, beyond);
+        self.choose(
+            is_small,
+            types::I64,
+            |_| signed,
+            |t| {
+                let excess = t.builder.ins().fsub(value, beyond);
+                let low_bits = t.truncate(Type::I64, from, excess);
+                t.builder.ins().bxor(low_bits, signed)
+            },
+        )
     }
 
     /// A value of a type as memory holds it, as a register holds it.
