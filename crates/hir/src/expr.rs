@@ -32,6 +32,8 @@ pub enum ExprKind {
     Bytes(Vec<u8>),
     /// The null pointer, reference or code.
     Null,
+    /// A value of any type with all bytes zero; only as the value of a `Declare`.
+    Zero,
     /// A routine as a closure or as code.
     Routine(RoutineId),
     /// An array or record, from all its parts.
@@ -261,7 +263,8 @@ impl ExprKind {
     pub fn for_each_part(&self, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
         match self {
-            Integer(_) | Float(_) | Bytes(_) | Null | Routine(_) | Variable(_) | SizeOf(_) | Previous => {}
+            Integer(_) | Float(_) | Bytes(_) | Null | Zero | Routine(_) | Variable(_) | SizeOf(_)
+            | Previous => {}
             DeclareRoutine(_) | Label(_) | Goto(_) => {}
             Field { record: part, .. }
             | Dereference { pointer: part, .. }

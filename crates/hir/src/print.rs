@@ -49,6 +49,7 @@ impl Program {
             Float(value) => format!("{value:?}"),
             Bytes(bytes) => format!("\"{}\"", bytes.escape_ascii()),
             Null => "null".into(),
+            Zero => "zero".into(),
             Routine(routine) => format!("routine {}", self.routines[*routine].name),
             Aggregate(_) => "aggregate".into(),
             Variable(variable) => format!("variable {}", self.variables[*variable].name),

@@ -206,10 +206,12 @@ pub enum Op {
         from: Address,
         bytes: u64,
     },
-    /// A lifetime begins with no value; with `cleared`, the storage holds zeros.
+    /// A lifetime begins with no value; with `cleared`, the storage holds zeros. With `is_set` it has a
+    /// value, which is zero: unless it is `cleared`, the storage must be so already.
     Begin {
         local: Local,
         cleared: bool,
+        is_set: bool,
     },
     /// `to :=` how far the room that is reserved at run time reaches
     MarkStack {

@@ -70,8 +70,13 @@ impl Display for Op {
             Op::Load { ty, address, .. } => write!(f, "load {ty} {address}"),
             Op::Store { ty, address, from } => write!(f, "store {ty} {address}, {from}"),
             Op::Copy { to, from, bytes } => write!(f, "copy {to}, {from}, {bytes}"),
-            Op::Begin { local, cleared } => {
-                write!(f, "begin {local}{}", if *cleared { " cleared" } else { "" })
+            Op::Begin { local, cleared, is_set } => {
+                write!(
+                    f,
+                    "begin {local}{}{}",
+                    if *cleared { " cleared" } else { "" },
+                    if *is_set { " set" } else { "" }
+                )
             }
             Op::Check(check) => {
                 write!(f, "check {} {} ", check.violation, check.value)?;

@@ -11,7 +11,7 @@ impl Builder<'_, '_> {
     /// Starts the lifetime of something that has no value yet.
     pub(crate) fn begin(&mut self, local: Local) {
         self.bring_into_scope(local);
-        self.emit(Op::Begin { local, cleared: self.program.unset == Unset::Zero });
+        self.emit(Op::Begin { local, cleared: self.program.unset == Unset::Zero, is_set: false });
     }
 
     fn temporary(&mut self, ty: TypeId) -> SlotId {

@@ -1,6 +1,6 @@
 //! Blocks, statements, branches and loops.
 
-use uplevel_hir::{self as hir, ExprId, ExprKind, LabelId, Mode, TypeId, VariableId};
+use uplevel_hir::{self as hir, ExprId, ExprKind, LabelId, Mode, RoutineId, TypeId, VariableId};
 use uplevel_lir::{
     Address, Argument, Base, BinaryOp, BlockId, Case, Comparison, Exit, Local, Op, Operand, Reg, Test, Type,
 };
@@ -143,6 +143,13 @@ impl<'a> Builder<'_, 'a> {
                 }
                 match self.reserves_room(inner) {
                     true => self.declare_open_array(inner, variable),
+                    false
+                        if value.is_some_and(|value| {
+                            matches!(self.program.exprs[value].kind, ExprKind::Zero)
+                        }) =>
+                    {
+                        self.declare_zero(item, variable)
+                    }
                     false => self.declare(variable, value),
                 }
             }
@@ -163,6 +170,18 @@ impl<'a> Builder<'_, 'a> {
         self.bring_into_scope(local);
         let storage = self.storage_of(variable);
         self.write(storage, Type::Ptr, Operand::Reg(room));
+    }
+
+    /// The main program's outermost block starts as zero, so its pages need not be touched.
+    fn declare_zero(&mut self, item: ExprId, variable: VariableId) {
+        let main = &self.program.routines[RoutineId::MAIN].body;
+        let is_global = matches!(main, hir::Body::Source(body) if self.items_of(body).contains(&item));
+        let local = self.local_of(variable);
+        self.bring_into_scope(local);
+        self.emit(match local {
+            Local::Reg(to) => Op::Move { to, from: Operand::Constant(self.function.registers[to], 0) },
+            Local::Slot(_) => Op::Begin { local, cleared: !is_global, is_set: true },
+        });
     }
 
     /// A variable with a value comes into scope only as it is stored, so a collector never meets it unset.

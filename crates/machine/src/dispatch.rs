@@ -284,7 +284,7 @@ forms! {
         Call = Call { target, reach }
         Return = Return {}
         Nothing = Nothing {}
-        Unset = Unset { cell, bytes; cleared = false }
+        Unset = Unset { cell, bytes; cleared = false, is_set = false }
         Subtract64 = Binary { to, left, right; op = BinaryOp::Subtract, ty = Type::I64 }
     }
     other {
@@ -294,7 +294,7 @@ forms! {
         Copy24 = Copy { to, from; bytes = 24 }
         Copy32 = Copy { to, from; bytes = 32 }
         CopyBytes = Copy { to, from, bytes }
-        Clear = Unset { cell, bytes; cleared = true }
+        Clear = Unset { cell, bytes, is_set; cleared = true }
         UnsetRegister = UnsetRegister { register }
         LoadSigned8 = Load { to, cell; ty = Type::I8 }
         LoadSigned16 = Load { to, cell; ty = Type::I16 }

@@ -111,8 +111,8 @@ pub(crate) fn perform<const TRACK: bool>(
         Instruction::Copy { to, from, bytes } => {
             memory.copy::<TRACK>(value!(to), value!(from), u64::from(bytes))?
         }
-        Instruction::Unset { cell, bytes, cleared } => {
-            memory.unset::<TRACK>(address!(cell), u64::from(bytes), cleared)?;
+        Instruction::Unset { cell, bytes, cleared, is_set } => {
+            memory.unset::<TRACK>(address!(cell), u64::from(bytes), cleared, is_set)?;
         }
         Instruction::UnsetRegister { register } => {
             value!(register) = 0;
@@ -129,7 +129,7 @@ pub(crate) fn perform<const TRACK: bool>(
                 (value!(Register::TOP), value!(bytes).min(control.stack_room).next_multiple_of(WORD));
             control.require_stack(control.stack_bytes(top) + bytes + control.greatest_reach)?;
             let new_top = top.wrapping_add_signed(code.map.growth.along(bytes as i64));
-            memory.unset::<TRACK>(top.min(new_top), bytes, false)?;
+            memory.unset::<TRACK>(top.min(new_top), bytes, false, false)?;
             value!(Register::TOP) = new_top;
             assign!(to, top.min(new_top));
             control.note_top(new_top);

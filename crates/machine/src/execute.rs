@@ -214,7 +214,7 @@ impl Engine for State<'_> {
     }
 
     fn forget(&mut self, address: Address, length: u64) {
-        let _ = self.memory.unset::<true>(address, length, false);
+        let _ = self.memory.unset::<true>(address, length, false, false);
     }
 
     fn current_site(&self) -> Option<SiteId> {

@@ -95,11 +95,12 @@ pub(crate) enum Instruction {
         from: Register,
         bytes: u32,
     },
-    /// The bytes from `cell` on count as never set; with `cleared` they become zero.
+    /// The bytes from `cell` on count as never set, unless `is_set`; with `cleared` they become zero.
     Unset {
         cell: Cell,
         bytes: u32,
         cleared: bool,
+        is_set: bool,
     },
     /// `register := 0`, which counts as never set
     UnsetRegister {

@@ -107,6 +107,9 @@ impl Code<'_> {
             Instruction::Copy { to, from, bytes } => {
                 plain("copy", vec![r(to), r(from), self.amount(i64::from(bytes))])
             }
+            Instruction::Unset { cell, bytes, is_set: true, .. } if !counts_cells => {
+                plain("zero", vec![at(cell), bytes.to_string()])
+            }
             Instruction::Unset { cell, bytes, .. } if counts_cells => {
                 plain("unset", vec![at(cell), bytes.div_ceil(8).to_string()])
             }

@@ -211,10 +211,11 @@ impl Memory {
         address: Address,
         length: u64,
         cleared: bool,
+        is_set: bool,
     ) -> Result<(), Fault> {
         let range = self.range(address, length, self.writable_from)?;
         if TRACK {
-            self.mark(range.clone(), false);
+            self.mark(range.clone(), is_set);
         }
         if cleared {
             self.bytes[range].fill(0);

@@ -71,7 +71,7 @@ impl Emitter<'_, '_> {
                 let cell = self.cell(to, 0);
                 self.copy(cell, from, bytes, self.remark_at(to));
             }
-            Op::Begin { local, cleared } => self.begin(local, cleared),
+            Op::Begin { local, cleared, is_set } => self.begin(local, cleared, is_set),
             Op::MarkStack { to } => self.put(Local::Reg(to), Register::TOP),
             Op::Reserve { to, bytes } => {
                 let bytes = self.read(bytes, scratch(1));
@@ -213,7 +213,7 @@ impl Emitter<'_, '_> {
         self.push_remarked(Instruction::Copy { to, from, bytes: bytes as u32 }, remark);
     }
 
-    fn begin(&mut self, local: Local, cleared: bool) {
+    fn begin(&mut self, local: Local, cleared: bool, is_set: bool) {
         let bytes = match local {
             Local::Reg(reg) => self.stored_type(reg).bytes(),
             Local::Slot(slot) => self.code.compiled.ir().slots[slot].bytes,
@@ -225,6 +225,7 @@ impl Emitter<'_, '_> {
                 cell,
                 bytes: bytes as u32,
                 cleared: cleared || matches!(local, Local::Reg(_)),
+                is_set,
             },
         };
         self.push_remarked(instruction, self.remark_on(local));

@@ -214,7 +214,7 @@ impl Translator<'_> {
                 return self.store_static(RESERVED_OFFSET, mark);
             }
             Op::New { shape, .. } => self.new_record(*shape),
-            Op::Begin { local: Local::Slot(slot), cleared: true } => return self.clear(*slot),
+            Op::Begin { local: Local::Slot(slot), cleared: true, .. } => return self.clear(*slot),
             Op::Store { ty, address, from } => {
                 let value = self.operand(*from);
                 return match self.function.type_of(*from) {
