@@ -2,16 +2,6 @@
 
 typedef int comparison(const void *, const void *);
 
-static void copy(char *to, const char *from, unsigned long bytes)
-{
-    if (bytes == sizeof(int))
-        *(int *)to = *(const int *)from;
-    else if (bytes == sizeof(long))
-        *(long *)to = *(const long *)from;
-    else
-        __copy(to, from, bytes);
-}
-
 static void merge_sort(char *base, unsigned long count, unsigned long size, comparison *compare, char *spare)
 {
     unsigned long half = count / 2;
@@ -21,23 +11,33 @@ static void merge_sort(char *base, unsigned long count, unsigned long size, comp
         merge_sort(left, half, size, compare, spare);
     if (count - half > 1)
         merge_sort(right, count - half, size, compare, spare);
-    for (; left < middle && right < end; to += size) {
-        if (compare(left, right) <= 0) {
-            copy(to, left, size);
-            left += size;
+    do {
+        /* The outcome is as good as random, so it chooses by arithmetic and not by a branch. */
+        unsigned long is_right = -(unsigned long)(compare(left, right) > 0);
+        char *from = left + ((right - left) & is_right);
+
+        left += size & ~is_right;
+        right += size & is_right;
+        if (size == 4) {
+            __copy(to, from, 4);
+        } else if (size - 8 <= 8) {
+            __copy(to, from, 8);
+            __copy(to + size - 8, from + size - 8, 8);
         } else {
-            copy(to, right, size);
-            right += size;
+            __copy(to, from, size);
         }
-    }
+        to += size;
+    } while (left < middle && right < end);
+    if (right == middle)
+        return;
     if (left < middle)
-        copy(to, left, middle - left);
+        __copy(to, left, middle - left);
     __copy(base, spare, right - base);
 }
 
 void qsort(void *base, unsigned long count, unsigned long size, comparison *compare)
 {
-    if (count > 1) {
+    if (count > 1 && size > 0) {
         char *spare = __allocate(count * size);
         merge_sort(base, count, size, compare, spare);
         __free(spare);

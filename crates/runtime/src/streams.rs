@@ -96,6 +96,7 @@ impl Default for Streams {
     }
 }
 
+#[cold]
 fn not_open_for(purpose: &str) -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, format!("the file is not open{purpose}"))
 }
@@ -141,13 +142,51 @@ impl Streams {
             [byte] => stream.output.push(*byte),
             _ => stream.output.extend_from_slice(bytes),
         }
-        let is_awaited = || id == StreamId::OUTPUT && bytes.contains(&b'\n') && host.is_watched();
+        let is_awaited = || id == StreamId::OUTPUT && host.is_watched() && bytes.contains(&b'\n');
         if stream.output.len() >= BUFFER_BYTES || id == StreamId::ERROR || is_awaited() {
             stream.flush(host)?;
         }
         Ok(())
     }
 
+    /// Adds a byte to output that is already waiting, unless that would call for a flush or for more room.
+    #[inline]
+    pub(crate) fn try_append(&mut self, id: StreamId, byte: u8) -> bool {
+        let Some(Some(Buffered { output, .. })) = self.0.get_mut(id.0 as usize) else { return false };
+        if byte == b'\n'
+            || output.is_empty()
+            || output.len() == output.capacity()
+            || output.len() >= BUFFER_BYTES
+        {
+            return false;
+        }
+        output.push(byte);
+        true
+    }
+
+    /// The next byte, if it is already buffered.
+    #[inline]
+    pub(crate) fn try_read(&mut self, id: StreamId) -> Option<u8> {
+        let stream = self.0.get_mut(id.0 as usize)?.as_mut()?;
+        let byte = *stream.input.get(stream.consumed)?;
+        stream.consumed += 1;
+        Some(byte)
+    }
+
+    /// Lets `take` look at the input that is already buffered, and consumes as many bytes as it says.
+    #[inline]
+    pub(crate) fn try_take<T>(
+        &mut self,
+        id: StreamId,
+        take: impl FnOnce(&[u8]) -> Option<(usize, T)>,
+    ) -> Option<T> {
+        let stream = self.0.get_mut(id.0 as usize)?.as_mut()?;
+        let (count, taken) = take(stream.unread())?;
+        stream.consumed += count;
+        Some(taken)
+    }
+
+    #[inline]
     fn prepare_to_write(&mut self, id: StreamId, host: &mut dyn Host) -> io::Result<()> {
         match self.get(id)? {
             stream if !(stream.access.write || stream.access.append) => Err(not_open_for(" for writing")),

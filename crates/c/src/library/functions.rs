@@ -6,16 +6,24 @@
 
 use uplevel_hir::UnaryOp;
 
-use super::{Implementation, Supply};
+use super::{Implementation, Inline, Supply};
 
 type Entry = (&'static str, &'static str, Implementation);
 
 const fn primitive(primitive: &'static str) -> Implementation {
-    Implementation::Supplied(Supply { primitive, operator: None })
+    Implementation::Supplied(Supply { primitive, inline: None })
+}
+
+const fn inline(inline: Inline, primitive: &'static str) -> Implementation {
+    Implementation::Supplied(Supply { primitive, inline: Some(inline) })
 }
 
 const fn operator(operator: UnaryOp, primitive: &'static str) -> Implementation {
-    Implementation::Supplied(Supply { primitive, operator: Some(operator) })
+    inline(Inline::Operator(operator), primitive)
+}
+
+const fn class(bit: u8, ranges: &'static [(u8, u8)], primitive: &'static str) -> Implementation {
+    inline(Inline::Class { bit, ranges }, primitive)
 }
 
 macro_rules! source {
@@ -111,9 +119,9 @@ functions! {
         drand48 "double (void)";
         lrand48 "long (void)";
         srand48 "void (long)";
-        abs "int (int)";
-        labs "long (long)";
-        llabs "long long (long long)" = primitive("c.labs");
+        abs "int (int)" = inline(Inline::Absolute, "c.abs");
+        labs "long (long)" = inline(Inline::Absolute, "c.labs");
+        llabs "long long (long long)" = inline(Inline::Absolute, "c.labs");
         div "struct __div (int, int)" = source!("div.c");
         ldiv "struct __ldiv (long, long)" = source!("div.c");
         lldiv "struct __lldiv (long long, long long)" = source!("div.c");
@@ -133,7 +141,7 @@ functions! {
         bsearch "void *(const void *, const void *, size_t, size_t, comparison)" = source!("bsearch.c");
         __allocate "void *(size_t)" = primitive("heap.allocate");
         __free "void (void *)" = primitive("c.free");
-        __copy "void *(void *, const void *, size_t)" = primitive("c.memmove");
+        __copy "void *(void *, const void *, size_t)" = inline(Inline::Copy, "c.memmove");
         __exit "void (int)" = primitive("exit");
         __abort "void (void)" = primitive("c.abort");
     }
@@ -168,29 +176,29 @@ functions! {
         strupr "char *(char *)";
         strlwr "char *(char *)";
         strrev "char *(char *)";
-        memcpy "void *(void *, const void *, size_t)" = primitive("c.memmove");
-        memmove "void *(void *, const void *, size_t)";
-        memset "void *(void *, int, size_t)";
+        memcpy "void *(void *, const void *, size_t)" = inline(Inline::Copy, "c.memmove");
+        memmove "void *(void *, const void *, size_t)" = inline(Inline::Copy, "c.memmove");
+        memset "void *(void *, int, size_t)" = inline(Inline::Fill, "c.memset");
         bzero "void (void *, size_t)" = primitive("memory.clear");
         memcmp "int (const void *, const void *, size_t)";
         memchr "void *(const void *, int, size_t)";
     }
     "ctype.h" {
-        isalnum "int (int)";
-        isalpha "int (int)";
+        isalnum "int (int)" = class(3, &[(b'0', b'9'), (b'A', b'Z'), (b'a', b'z')], "c.isalnum");
+        isalpha "int (int)" = class(10, &[(b'A', b'Z'), (b'a', b'z')], "c.isalpha");
         isascii "int (int)";
-        isblank "int (int)";
+        isblank "int (int)" = class(0, &[(b'\t', b'\t'), (b' ', b' ')], "c.isblank");
         iscntrl "int (int)";
-        isdigit "int (int)";
-        isgraph "int (int)";
-        islower "int (int)";
-        isprint "int (int)";
-        ispunct "int (int)";
-        isspace "int (int)";
-        isupper "int (int)";
-        isxdigit "int (int)";
-        tolower "int (int)";
-        toupper "int (int)";
+        isdigit "int (int)" = class(11, &[(b'0', b'9')], "c.isdigit");
+        isgraph "int (int)" = class(15, &[(b'!', b'~')], "c.isgraph");
+        islower "int (int)" = class(9, &[(b'a', b'z')], "c.islower");
+        isprint "int (int)" = class(14, &[(b' ', b'~')], "c.isprint");
+        ispunct "int (int)" = class(2, &[(b'!', b'/'), (b':', b'@'), (b'[', b'`'), (b'{', b'~')], "c.ispunct");
+        isspace "int (int)" = class(13, &[(b'\t', b'\r'), (b' ', b' ')], "c.isspace");
+        isupper "int (int)" = class(8, &[(b'A', b'Z')], "c.isupper");
+        isxdigit "int (int)" = class(12, &[(b'0', b'9'), (b'A', b'F'), (b'a', b'f')], "c.isxdigit");
+        tolower "int (int)" = inline(Inline::Recase { from: b'A', to: b'a' }, "c.tolower");
+        toupper "int (int)" = inline(Inline::Recase { from: b'a', to: b'A' }, "c.toupper");
         toascii "int (int)";
     }
     "math.h" {

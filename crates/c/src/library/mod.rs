@@ -17,7 +17,27 @@ use crate::types::{CONST, Signature, Type};
 pub(crate) struct Supply {
     pub primitive: &'static str,
     /// What a direct call is translated to instead.
-    pub operator: Option<UnaryOp>,
+    pub inline: Option<Inline>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Inline {
+    Operator(UnaryOp),
+    /// Of an integer.
+    Absolute,
+    /// Gives this bit for a character in one of the ranges, which include their ends.
+    Class {
+        bit: u8,
+        ranges: &'static [(u8, u8)],
+    },
+    /// Moves the alphabet that starts at `from` to `to`.
+    Recase {
+        from: u8,
+        to: u8,
+    },
+    /// These two only for a small constant size.
+    Copy,
+    Fill,
 }
 
 #[derive(Clone, Copy)]

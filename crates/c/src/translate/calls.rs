@@ -108,12 +108,17 @@ impl Translator<'_> {
         } else {
             items.extend(rest.iter().rev().map(|&dropped| self.effect(dropped)));
         }
-        let kind = match function.body {
-            Body::Supplied(Supply { operator: Some(op), .. }) => Node::Unary { op, operand: arguments[0] },
-            _ => Node::Call { callee: Callee::Routine(routine), arguments, order: Order::Reverse },
-        };
         let result = self.value_type(signature.result);
-        let call = self.node(kind, result);
+        let inlined = match function.body {
+            Body::Supplied(Supply { inline: Some(inline), .. }) => self.inline(inline, &arguments, result),
+            _ => None,
+        };
+        let call = inlined.unwrap_or_else(|| {
+            self.node(
+                Node::Call { callee: Callee::Routine(routine), arguments, order: Order::Reverse },
+                result,
+            )
+        });
         let call = self.after(items, call);
         self.fit(call, signature.result, expected, id)
     }

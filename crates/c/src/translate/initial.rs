@@ -8,7 +8,7 @@ use crate::constant::Constant;
 use crate::tree::{Initial, ObjectId, Piece};
 use crate::types::{Bits, Kind, Type};
 
-/// An object up to this size gets an image even if that is all zeros.
+/// An object up to this size gets a whole image, however much of that is zeros.
 const SMALL_BYTES: u64 = 256;
 /// Pieces beyond this offset are assigned, so that a sparse array makes no huge image.
 const MAX_IMAGE_BYTES: u64 = 1 << 26;
@@ -33,6 +33,7 @@ impl Translator<'_> {
         let (variable, mut later) = (self.variable(id), Vec::new());
         let mut value = initial.and_then(|initial| self.initialise(id, initial, &mut later));
         let room = self.extra_alignment(id).map(|align| self.aligned_room(id, align, items));
+        value.take_if(|value| room.is_some() && matches!(self.out.exprs[*value].kind, Node::Zero));
         let stored = self.out.variables[variable].ty;
         let is_part =
             |value| self.out.types[stored].is_aggregate() && !self.out.type_of(value).is_aggregate();
@@ -45,13 +46,14 @@ impl Translator<'_> {
         items.append(&mut later);
     }
 
-    /// A place for the object at a multiple of `align`, inside a temporary whose declaration goes into `items`.
+    /// A place for the object at a multiple of `align`, inside a zeroed temporary whose declaration goes into `items`.
     fn aligned_room(&mut self, id: ObjectId, align: u64, items: &mut Vec<hir::ExprId>) -> hir::ExprId {
         let size = self.tree.types.size(self.tree.objects[id].ty).unwrap_or(0) + self.excess_bytes(id);
         let (variable, bytes, address) =
             (self.variable(id), self.byte_array(size + align), self.address_type());
         let room = self.temporary("room", bytes);
-        items.push(self.declare(room, None));
+        let zero = self.node(Node::Zero, bytes);
+        items.push(self.declare(room, Some(zero)));
         let whole = self.read(room);
         let start = self.node(Node::AddressOf(whole), address);
         let operand = self.convert(start, Type::LONG);
@@ -105,35 +107,44 @@ impl Translator<'_> {
             .filter(|piece| piece.bits.is_none())
             .filter_map(|piece| tree.types.size(piece.ty));
         let is_all_assigned = !initial.overlaps && assigned_bytes.sum::<u64>() == size;
-        let whole = if is_all_assigned { None } else { self.background(id, image, size, later) };
+        let whole = if is_all_assigned { None } else { Some(self.background(id, image, size, later)) };
         assigned.into_iter().for_each(|piece| self.assign_piece(id, piece, later));
         whole
     }
 
-    /// The image as a value of the whole object; or, if it is mostly zeros, steps that have the same effect.
+    /// The image as a value of the whole object; or, if it is mostly zeros, those and a step that adds the rest.
     fn background(
         &mut self,
         id: ObjectId,
         mut image: Vec<u8>,
         size: u64,
         later: &mut Vec<hir::ExprId>,
-    ) -> Option<hir::ExprId> {
+    ) -> hir::ExprId {
         let variable = self.variable(id);
+        let whole_type = self.out.variables[variable].ty;
         if size <= SMALL_BYTES.max(2 * image.len() as u64) {
             image.resize(size as usize, 0);
-            return Some(self.node(Node::Bytes(image), self.out.variables[variable].ty));
+            return self.node(Node::Bytes(image), whole_type);
         }
-        let (whole, address) = (self.read(variable), self.address_type());
-        let arguments =
-            vec![self.node(Node::AddressOf(whole), address), self.integer(size as i64, Type::UNSIGNED_LONG)];
-        let primitive = if self.tree.objects[id].is_static { "c.already_zero" } else { "memory.clear" };
-        later.push(self.call_helper(primitive, arguments, TypeId::UNIT));
         if !image.is_empty() {
             let (whole, ty) = (self.read(variable), self.byte_array(image.len() as u64));
             let (start, bytes) = (self.at_offset(whole, 0, ty), self.node(Node::Bytes(image), ty));
             later.push(self.store(start, bytes));
         }
-        None
+        self.node(Node::Zero, whole_type)
+    }
+
+    /// Gives an object that already lives what [`Self::initialise`] gave.
+    pub(super) fn store_initial(&mut self, place: hir::ExprId, value: hir::ExprId) -> hir::ExprId {
+        if !matches!(self.out.exprs[value].kind, Node::Zero) {
+            return self.store(place, value);
+        }
+        let (address, size) = (self.address_type(), self.value_type(Type::UNSIGNED_LONG));
+        let arguments = vec![
+            self.node(Node::AddressOf(place), address),
+            self.node(Node::SizeOf(self.type_of(place)), size),
+        ];
+        self.call_helper("memory.clear", arguments, TypeId::UNIT)
     }
 
     /// Puts a piece into an image, which grows only for bytes that are not zero. False if it is no constant.

@@ -6,6 +6,7 @@
 mod calls;
 mod expressions;
 mod initial;
+mod inline;
 mod places;
 mod statements;
 mod types;
@@ -87,6 +88,7 @@ pub(crate) fn program(tree: &Tree, span: Span, diagnostics: &mut Vec<Diagnostic>
         items.insert(0, translator.declare(variable, None));
     }
     translator.out.routines[RoutineId::MAIN].body = hir::Body::Source(translator.block(items, TypeId::UNIT));
+    translator.out.main_is_implicit = true;
     translator.finish_records();
     Some(translator.out)
 }

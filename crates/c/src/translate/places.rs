@@ -104,7 +104,7 @@ impl Translator<'_> {
                     if let Some(value) = this.initialise(*object, initial, &mut items) {
                         let whole = this.object(*object, expr.ty);
                         let whole = this.scalar(whole, expr.ty);
-                        items.insert(0, this.store(whole, value));
+                        items.insert(0, this.store_initial(whole, value));
                     }
                     let whole = this.object(*object, expr.ty);
                     let ty = this.new_type("address", TypeKind::Pointer(this.type_of(whole)), View::Parts);
@@ -166,7 +166,7 @@ impl Translator<'_> {
         Target { place: self.at_offset(whole, start, ty), bits: Some(Bits { shift, ..bits }) }
     }
 
-    fn with_constant(&mut self, op: BinaryOp, left: hir::ExprId, constant: u64) -> hir::ExprId {
+    pub(super) fn with_constant(&mut self, op: BinaryOp, left: hir::ExprId, constant: u64) -> hir::ExprId {
         let right = self.node(Node::Integer(constant as i64), self.type_of(left));
         self.binary(op, left, right)
     }

@@ -42,7 +42,7 @@ impl Further {
         self.words.wrapping_add(self.taken.wrapping_mul(8))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(&mut self, memory: &impl Memory) -> Result<Option<Argument>, Fault> {
         if self.words == 0 {
             return Ok(None);
@@ -56,18 +56,26 @@ impl Further {
     }
 
     /// The pointer that a conversion of a format is to read or write through.
+    #[inline(always)]
     pub(super) fn next_address(&mut self, memory: &impl Memory, conversion: u8) -> Result<Address, Fault> {
-        let conversion = char::from(conversion);
         match self.next(memory)? {
-            None => Err(Fault::library(format!(
-                "the format has a `%{conversion}` with no argument to go with it"
-            ))),
-            Some(Argument { letter: b'i' | b'd', bits }) if bits != 0 || conversion != 's' => {
-                Err(Fault::library(format!("`%{conversion}` needs an address, but is given a number")))
+            None => Err(missing_argument(conversion.into())),
+            Some(Argument { letter: b'i' | b'd', bits }) if bits != 0 || conversion != b's' => {
+                Err(number_for_address(conversion.into()))
             }
             Some(argument) => Ok(argument.bits),
         }
     }
+}
+
+#[cold]
+fn missing_argument(conversion: char) -> Fault {
+    Fault::library(format!("the format has a `%{conversion}` with no argument to go with it"))
+}
+
+#[cold]
+fn number_for_address(conversion: char) -> Fault {
+    Fault::library(format!("`%{conversion}` needs an address, but is given a number"))
 }
 
 pub(super) fn start<E: Engine>(cx: &mut Context<E>, &[list, words, ..]: &Arguments) -> Outcome {

@@ -136,16 +136,43 @@ pub(super) fn consume(runtime: &mut Runtime, handle: Handle, count: usize) {
     }
 }
 
-#[inline]
-pub(super) fn get_byte<E: Engine>(cx: &mut Context<E>, handle: Handle) -> Outcome {
-    let byte = buffered(cx.runtime, cx.host, handle)?.first().copied();
-    consume(cx.runtime, handle, 1);
-    Ok(byte.map_or(EOF, u64::from))
+/// [`Streams::try_take`](crate::streams::Streams::try_take) for a file. It never waits and never fails.
+#[inline(always)]
+pub(super) fn try_take<T>(
+    runtime: &mut Runtime,
+    handle: Handle,
+    take: impl FnOnce(&[u8]) -> Option<(usize, T)>,
+) -> Option<T> {
+    runtime.streams.try_take(runtime.c.files.find(handle).filter(|file| !file.is_at_end)?.stream, take)
 }
 
-#[inline]
+#[inline(always)]
+pub(super) fn get_byte<E: Engine>(cx: &mut Context<E>, handle: Handle) -> Outcome {
+    #[cold]
+    #[inline(never)]
+    fn after_filling<E: Engine>(cx: &mut Context<E>, handle: Handle) -> Outcome {
+        let byte = buffered(cx.runtime, cx.host, handle)?.first().copied();
+        consume(cx.runtime, handle, 1);
+        Ok(byte.map_or(EOF, u64::from))
+    }
+    let file = cx.runtime.c.files.find(handle).filter(|file| !file.is_at_end);
+    match file.and_then(|file| cx.runtime.streams.try_read(file.stream)) {
+        Some(byte) => Ok(byte.into()),
+        None => after_filling(cx, handle),
+    }
+}
+
+#[inline(always)]
 pub(super) fn put_byte<E: Engine>(cx: &mut Context<E>, handle: Handle, byte: u64) -> Outcome {
-    Ok(if write(cx, handle, &[byte as u8])? { byte & 0xff } else { EOF })
+    #[cold]
+    #[inline(never)]
+    fn with_flushing<E: Engine>(cx: &mut Context<E>, handle: Handle, byte: u8) -> Outcome {
+        Ok(if write(cx, handle, &[byte])? { byte.into() } else { EOF })
+    }
+    match cx.runtime.c.files.find(handle) {
+        Some(file) if cx.runtime.streams.try_append(file.stream, byte as u8) => Ok(byte & 0xff),
+        _ => with_flushing(cx, handle, byte as u8),
+    }
 }
 
 /// Reads up to `most` bytes, but not past `delimiter`, and hands them to `store`.
@@ -163,7 +190,7 @@ fn read_with<E: Engine>(
         && let bytes @ [_, ..] = buffered(cx.runtime, cx.host, handle)?
     {
         let bytes = &bytes[..(bytes.len() as u64).min(room) as usize];
-        let end = delimiter.and_then(|delimiter| bytes.iter().position(|&byte| byte == delimiter));
+        let end = delimiter.and_then(|delimiter| memchr::memchr(delimiter, bytes));
         let count = end.map_or(bytes.len(), |at| at + 1);
         read.extend_from_slice(&bytes[..count]);
         consume(cx.runtime, handle, count);
@@ -182,6 +209,13 @@ pub(super) fn gets<E: Engine>(cx: &mut Context<E>, &[buffer, ..]: &Arguments) ->
 
 pub(super) fn fgets<E: Engine>(cx: &mut Context<E>, &[buffer, size, handle, ..]: &Arguments) -> Outcome {
     let Ok(most) = u64::try_from(i64::from(size as i32) - 1) else { return Ok(0) };
+    let whole_line = try_take(cx.runtime, handle, |bytes| {
+        let length = memchr::memchr(b'\n', &bytes[..bytes.len().min(most as usize)])? + 1;
+        Some((length, store_text(cx.engine, buffer, &bytes[..length])))
+    });
+    if let Some(stored) = whole_line {
+        return Ok(stored?);
+    }
     read_with(cx, handle, most, Some(b'\n'), |cx, line| match line {
         [] if most > 0 => Ok(0),
         _ => Ok(store_text(cx.engine, buffer, line)?),
@@ -217,12 +251,16 @@ pub(super) fn get_delimited<E: Engine>(
 }
 
 fn read_to_memory<E: Engine>(cx: &mut Context<E>, handle: Handle, start: Address, most: u64) -> Outcome {
-    read_with(cx, handle, most, None, |cx, bytes| {
-        if !bytes.is_empty() {
-            cx.engine.store(start, bytes)?;
-        }
-        Ok(bytes.len() as u64)
-    })
+    let mut done = 0;
+    while done < most
+        && let bytes @ [_, ..] = buffered(cx.runtime, cx.host, handle)?
+    {
+        let count = (bytes.len() as u64).min(most - done) as usize;
+        cx.engine.store(start.wrapping_add(done), &bytes[..count])?;
+        consume(cx.runtime, handle, count);
+        done += count as u64;
+    }
+    Ok(done)
 }
 
 pub(super) fn fread<E: Engine>(

@@ -55,6 +55,8 @@ pub(crate) struct State {
     files: files::Files,
     /// Kept between calls only so that they need not allocate.
     scratch: Vec<u8>,
+    /// Likewise, for the format of `scanf`, which may store over the original.
+    scan_format: Vec<u8>,
     /// Where `strtok` goes on.
     untokenised: Address,
     temporary_names: u32,

@@ -39,7 +39,11 @@ pub(super) fn integer(text: &[u8], radix: u32, is_signed: bool) -> Parsed {
     let count @ 1.. = count_digits(rest, radix) else { return NOTHING };
     let mut digits = rest[..count].iter().filter_map(|&byte| char::from(byte).to_digit(radix));
     let size = digits.try_fold(0u64, |size, digit| size.checked_mul(radix.into())?.checked_add(digit.into()));
-    let limit = if is_signed { i64::MAX as u64 + u64::from(is_negative) } else { u64::MAX };
+    let limit = match (is_signed, is_negative) {
+        (false, _) => u64::MAX,
+        (true, false) => i64::MAX as u64,
+        (true, true) => i64::MIN.unsigned_abs(),
+    };
     let size = size.filter(|&size| size <= limit);
     let bits = size.map_or(limit, |size| if is_negative { size.wrapping_neg() } else { size });
     Parsed { bits, length: text.len() - rest.len() + count, is_out_of_range: size.is_none() }

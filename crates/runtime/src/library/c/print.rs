@@ -13,6 +13,24 @@ const MAX_FIELD: u64 = 1 << 26;
 /// No `double` has more digits than this that are not zero.
 const MAX_EXACT_DIGITS: usize = 1100;
 
+const POWERS_OF_TEN: [u64; 20] = {
+    let (mut powers, mut at) = ([1; 20], 1);
+    while at < powers.len() {
+        powers[at] = 10 * powers[at - 1];
+        at += 1;
+    }
+    powers
+};
+
+const DIGIT_PAIRS: [[u8; 2]; 100] = {
+    let (mut pairs, mut at) = ([[0; 2]; 100], 0);
+    while at < 100 {
+        pairs[at as usize] = [b'0' + at / 10, b'0' + at % 10];
+        at += 1;
+    }
+    pairs
+};
+
 #[derive(Clone, Copy)]
 pub(super) enum Destination {
     File(Handle),
@@ -92,11 +110,14 @@ impl<M: Memory> Printer<'_, M> {
     /// False if the format ends inside a directive, or asks for an absurd field.
     fn format(&mut self, mut rest: &[u8]) -> Result<bool, Fault> {
         loop {
-            let (plain, written) =
-                rest.split_at(rest.iter().position(|&byte| byte == b'%').unwrap_or(rest.len()));
-            self.out.extend_from_slice(plain);
-            let Some(after_percent) = written.get(1..) else { return Ok(true) };
-            rest = after_percent;
+            let written = rest;
+            let Some(&byte) = rest.split_off_first() else { return Ok(true) };
+            if byte != b'%' {
+                self.out.push(byte);
+                continue;
+            } else if self.plain_decimal(&mut rest)? {
+                continue;
+            }
             let Some(directive) = self.directive(&mut rest)? else { return Ok(false) };
             let Some(&conversion) = rest.split_off_first() else { return Ok(false) };
             if !self.convert(conversion, directive)? {
@@ -105,8 +126,32 @@ impl<M: Memory> Printer<'_, M> {
         }
     }
 
+    /// Does the commonest directives in one go: `%d`, `%ld` and `%lld`, with at most a digit for the width.
+    #[inline(always)]
+    fn plain_decimal(&mut self, rest: &mut &[u8]) -> Result<bool, Fault> {
+        let (width, conversion) = match *rest {
+            [digit @ b'1'..=b'9', after @ ..] => (usize::from(digit - b'0'), after),
+            all => (0, all),
+        };
+        let (value, after) = match conversion {
+            [b'd', after @ ..] => (i64::from(self.next()?.bits as i32), after),
+            [b'l', b'd', after @ ..] | [b'l', b'l', b'd', after @ ..] => (self.next()?.bits as i64, after),
+            _ => return Ok(false),
+        };
+        let (size, sign) = (value.unsigned_abs(), if value < 0 { b'-' } else { b' ' });
+        let digits = digit_count(size);
+        let field = extend_by(self.out, width.max(digits + (value as u64 >> 63) as usize), b' ');
+        let (before, number) = field.split_at_mut(field.len() - digits);
+        if let Some(last) = before.last_mut() {
+            *last = sign;
+        }
+        write_digits(number, size);
+        *rest = after;
+        Ok(true)
+    }
+
     /// A missing argument is zero.
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Result<Argument, Fault> {
         Ok(self.arguments.next(self.memory)?.unwrap_or(Argument { letter: b'i', bits: 0 }))
     }
@@ -164,12 +209,8 @@ impl<M: Memory> Printer<'_, M> {
             b'u' | b'o' | b'x' | b'X' | b'b' => {
                 let value = self.next()?.bits << unused_bits >> unused_bits;
                 let has_prefix = directive.is_alternate && value != 0 && !matches!(conversion, b'u' | b'o');
-                self.integer(
-                    &[b'0', conversion][..2 * usize::from(has_prefix)],
-                    value,
-                    conversion,
-                    &directive,
-                )
+                let prefix: &[u8] = if has_prefix { &[b'0', conversion] } else { &[] };
+                self.integer(prefix, value, conversion, &directive)
             }
             b'p' => match self.next()?.bits {
                 0 => self.plain(b"(nil)"),
@@ -232,22 +273,59 @@ impl<M: Memory> Printer<'_, M> {
 
     #[inline]
     fn integer(&mut self, prefix: &[u8], value: u64, conversion: u8, directive: &Directive) -> Option<usize> {
-        self.out.extend_from_slice(prefix);
+        prefix.iter().for_each(|&byte| self.out.push(byte));
         let digits_at = self.out.len();
-        // Writing to a `Vec` cannot fail.
-        _ = match conversion {
-            _ if value == 0 && directive.precision == Some(0) => Ok(()),
-            b'o' => write!(self.out, "{value:o}"),
-            b'x' => write!(self.out, "{value:x}"),
-            b'X' => write!(self.out, "{value:X}"),
-            b'b' => write!(self.out, "{value:b}"),
-            _ => self.out.write_all(itoa::Buffer::new().format(value).as_bytes()),
-        };
+        match conversion {
+            _ if value == 0 && directive.precision == Some(0) => {}
+            b'b' => digits_by_bits(self.out, value, 1, b"01"),
+            b'o' => digits_by_bits(self.out, value, 3, b"01234567"),
+            b'x' => digits_by_bits(self.out, value, 4, b"0123456789abcdef"),
+            b'X' => digits_by_bits(self.out, value, 4, b"0123456789ABCDEF"),
+            _ => _ = write_digits(extend_by(self.out, digit_count(value), 0), value),
+        }
         let needs_zero =
             conversion == b'o' && directive.is_alternate && self.out.get(digits_at) != Some(&b'0');
         let missing = directive.precision.unwrap_or(0).saturating_sub(self.out.len() - digits_at);
-        insert(self.out, digits_at, b'0', missing.max(usize::from(needs_zero)));
+        insert(self.out, digits_at, b'0', if needs_zero { missing.max(1) } else { missing });
         directive.precision.is_none().then_some(digits_at)
+    }
+}
+
+/// Adds `count` times `filler`, and gives those bytes. Storing a fixed number needs no call.
+#[inline(always)]
+fn extend_by(out: &mut Vec<u8>, count: usize, filler: u8) -> &mut [u8] {
+    let start = out.len();
+    out.extend_from_slice(&[filler; 32]);
+    out.resize(start + count, filler);
+    &mut out[start..]
+}
+
+#[inline(always)]
+fn digit_count(value: u64) -> usize {
+    // 1233 / 4096 is all but the logarithm of 2, so this is the count or one less.
+    let near = (((value | 1).ilog2() as usize + 1) * 1233) >> 12;
+    near + usize::from(value | 1 >= POWERS_OF_TEN[near])
+}
+
+/// Fills `room` with the last digits of `value`, and gives the number that the others make.
+#[inline(always)]
+fn write_digits(room: &mut [u8], mut value: u64) -> u64 {
+    let (odd, pairs) = room.as_rchunks_mut();
+    for pair in pairs.iter_mut().rev() {
+        *pair = DIGIT_PAIRS[(value % 100) as usize];
+        value /= 100;
+    }
+    if let [first] = odd {
+        *first = b'0' + (value % 10) as u8;
+        value /= 10;
+    }
+    value
+}
+
+fn digits_by_bits(out: &mut Vec<u8>, mut value: u64, bits: u32, alphabet: &[u8]) {
+    for digit in extend_by(out, ((value | 1).ilog2() / bits + 1) as usize, 0).iter_mut().rev() {
+        *digit = alphabet[(value & ((1 << bits) - 1)) as usize];
+        value >>= bits;
     }
 }
 
@@ -255,15 +333,15 @@ impl<M: Memory> Printer<'_, M> {
 fn insert(out: &mut Vec<u8>, at: usize, byte: u8, count: usize) {
     if count > 0 {
         let end = out.len();
-        out.resize(end + count, byte);
-        out.copy_within(at..end, at + count);
-        out[at..at + count].fill(byte);
+        extend_by(out, count, byte);
+        // Fields are short, and their bytes were only just stored, so a block move would be slower.
+        (at..end).rev().for_each(|from| out.swap(from, from + count));
     }
 }
 
 /// Gives where zeros may pad it.
 fn float(out: &mut Vec<u8>, value: f64, conversion: u8, directive: &Directive) -> Option<usize> {
-    out.extend_from_slice(if value.is_sign_negative() { b"-" } else { directive.plus });
+    out.extend(if value.is_sign_negative() { Some(&b'-') } else { directive.plus.first() });
     let (start, value, precision) = (out.len(), value.abs(), directive.precision.unwrap_or(6));
     let (keeps_point, mut zeros_at) = (directive.is_alternate, start);
     match conversion.to_ascii_lowercase() {
@@ -291,8 +369,31 @@ fn finish_decimals(out: &mut Vec<u8>, decimals: usize, keeps_point: bool) {
     out.extend((decimals == 0 && keeps_point).then_some(b'.'));
 }
 
+/// `value`, which is not negative, times a power of ten, rounded exactly; `None` if that is not easy.
+fn scaled(value: f64, decimals: usize) -> Option<u64> {
+    let power = *POWERS_OF_TEN.get(decimals)?;
+    if value == 0.0 {
+        return Some(0);
+    }
+    let shift @ 1..128 = 1075 - (value.to_bits() >> 52) as i32 else { return None };
+    let significand = value.to_bits() & ((1 << 52) - 1) | 1 << 52;
+    let product = u128::from(significand) * u128::from(power);
+    // A half goes to the even neighbour.
+    u64::try_from((product + (1 << (shift - 1)) - 1 + (product >> shift & 1)) >> shift).ok()
+}
+
 fn fixed(out: &mut Vec<u8>, value: f64, decimals: usize, keeps_point: bool) {
-    _ = write!(out, "{value:.*}", decimals.min(MAX_EXACT_DIGITS));
+    match scaled(value, decimals) {
+        Some(units) if decimals == 0 => _ = write_digits(extend_by(out, digit_count(units), 0), units),
+        Some(units) => {
+            let whole_digits = digit_count(units).saturating_sub(decimals).max(1);
+            let field = extend_by(out, whole_digits + 1 + decimals, b'.');
+            let whole = write_digits(&mut field[whole_digits + 1..], units);
+            write_digits(&mut field[..whole_digits], whole);
+        }
+        // Writing to a `Vec` cannot fail.
+        None => _ = write!(out, "{value:.*}", decimals.min(MAX_EXACT_DIGITS)),
+    }
     finish_decimals(out, decimals, keeps_point);
 }
 
@@ -327,7 +428,7 @@ fn hexadecimal(out: &mut Vec<u8>, value: f64, precision: Option<usize>, keeps_po
     const FRACTION_DIGITS: usize = 13;
     let (biased, fraction) = ((value.to_bits() >> 52) as i64, value.to_bits() & ((1 << 52) - 1));
     let exponent = if value == 0.0 { 0 } else { biased.max(1) - 1023 };
-    let mut significand = u64::from(biased != 0) << 52 | fraction;
+    let mut significand = (biased.min(1) as u64) << 52 | fraction;
     let digits = precision.unwrap_or(FRACTION_DIGITS - fraction.trailing_zeros().min(52) as usize / 4);
     let shown = digits.min(FRACTION_DIGITS);
     if let dropped @ 1.. = 4 * (FRACTION_DIGITS - shown) {

@@ -188,9 +188,3 @@ pub(super) fn assertion_failed<E: Engine>(cx: &mut Context<E>, &[condition, ..]:
     let condition = String::from_utf8_lossy(text(cx.engine, condition)?);
     Err(Fault::library(format!("the assertion `{condition}` failed")).into())
 }
-
-/// Static storage starts as zero. This makes it count as set, without touching its pages.
-pub(super) fn already_zero<E: Engine>(cx: &mut Context<E>, &[start, length, ..]: &Arguments) -> Outcome {
-    cx.engine.bytes_mut(start, length)?;
-    Ok(0)
-}

@@ -13,6 +13,7 @@ pub(super) struct Generator {
 }
 
 impl Generator {
+    #[cold]
     pub(super) fn new(seed: u32) -> Generator {
         let mut word = seed.max(1) as i32;
         let next_word = |_| {
@@ -26,9 +27,10 @@ impl Generator {
 
     #[inline]
     fn next(&mut self) -> u32 {
-        let front = (self.rear + SEPARATION) % DEGREE;
+        let wrapped = |at: usize| if at >= DEGREE { at - DEGREE } else { at };
+        let front = wrapped(self.rear + SEPARATION);
         self.words[front] = self.words[front].wrapping_add(self.words[self.rear]);
-        self.rear = (self.rear + 1) % DEGREE;
+        self.rear = wrapped(self.rear + 1);
         self.words[front] >> 1
     }
 }

@@ -3,7 +3,7 @@
 
 use super::arguments::Further;
 use super::files::{self, Handle};
-use super::memory::{ByteSet, store_text, text};
+use super::memory::{ByteSet, store_text, stretch, text};
 use super::print::{leading_number, size_modifier};
 use super::{EOF, int, is_space, numbers};
 use crate::{Address, Context, Engine, Outcome, Stop};
@@ -37,19 +37,22 @@ pub(super) fn scan<E: Engine>(
     format: Address,
     arguments: Further,
 ) -> Outcome {
-    let format = text(cx.engine, format)?.to_vec();
+    let (written, mut format) = (text(cx.engine, format)?, std::mem::take(&mut cx.runtime.c.scan_format));
+    written.clone_into(&mut format);
     let field = std::mem::take(&mut cx.runtime.c.scratch);
     let mut scanner = Scanner { cx, source, arguments, consumed: 0, assigned: 0, field, room: 0 };
     let (mut rest, mut step) = (&format[..], Step::Matched);
     while let (Step::Matched, Some(&byte)) = (&step, rest.split_off_first()) {
         step = match byte {
+            b'%' if scanner.plain_decimal(&mut rest)? => Step::Matched,
+            b' ' if matches!(rest, [b'%', b'd', ..]) => Step::Matched,
             b'%' => scanner.conversion(&mut rest)?,
             _ if is_space(byte) => scanner.skip_space().map(|()| Step::Matched)?,
             _ => scanner.literal(byte)?,
         };
     }
     let Scanner { assigned, field, .. } = scanner;
-    cx.runtime.c.scratch = field;
+    (cx.runtime.c.scratch, cx.runtime.c.scan_format) = (field, format);
     Ok(if matches!(step, Step::EndOfInput) && assigned == 0 { EOF } else { int(assigned) })
 }
 
@@ -71,6 +74,40 @@ impl<E: Engine> Scanner<'_, '_, E> {
         if let Source::File(handle) = self.source {
             files::consume(self.cx.runtime, handle, 1);
         }
+    }
+
+    /// Lets `take` look at the input that is at hand, and consumes as many bytes as it says. In a string they
+    /// go on past its zero.
+    #[inline(always)]
+    fn try_take<T>(&mut self, take: impl FnOnce(&[u8], &mut Vec<u8>) -> Option<(usize, T)>) -> Option<T> {
+        let at = self.consumed;
+        let counted =
+            |bytes: &[u8]| take(bytes, &mut self.field).inspect(|(count, _)| self.consumed += *count as u64);
+        match self.source {
+            Source::File(handle) => files::try_take(self.cx.runtime, handle, counted),
+            Source::Text(start) => {
+                stretch(self.cx.engine, start.wrapping_add(at)).ok().and_then(counted).map(|(_, taken)| taken)
+            }
+        }
+    }
+
+    /// Does a bare `%d`, `%ld` or `%lld` in one go, if a whole number is at hand.
+    #[inline(always)]
+    fn plain_decimal(&mut self, rest: &mut &[u8]) -> Result<bool, Stop> {
+        let (is_long, after) = match *rest {
+            [b'd', after @ ..] => (false, after),
+            [b'l', b'd', after @ ..] | [b'l', b'l', b'd', after @ ..] => (true, after),
+            _ => return Ok(false),
+        };
+        let Some(value) = self.try_take(|bytes, _| short_decimal(bytes)) else { return Ok(false) };
+        let address = self.arguments.next_address(self.cx.engine, b'd')?;
+        match is_long {
+            true => self.cx.engine.set_word(address, value)?,
+            false => self.cx.engine.store(address, &(value as u32).to_le_bytes())?,
+        }
+        self.assigned += 1;
+        *rest = after;
+        Ok(true)
     }
 
     fn skip_space(&mut self) -> Result<(), Stop> {
@@ -106,7 +143,16 @@ impl<E: Engine> Scanner<'_, '_, E> {
     #[inline]
     fn take_all(&mut self, suits: impl Fn(u8) -> bool) -> Result<bool, Stop> {
         let before = self.field.len();
-        while self.take(&suits)? {}
+        while self.take(&suits)? {
+            let room = self.room;
+            let taken = self.try_take(|bytes, field| {
+                let count =
+                    bytes.iter().take(room as usize).take_while(|&&byte| byte != 0 && suits(byte)).count();
+                field.extend_from_slice(&bytes[..count]);
+                Some((count, count as u64))
+            });
+            self.room -= taken.unwrap_or(0);
+        }
         Ok(self.field.len() > before)
     }
 
@@ -168,9 +214,9 @@ impl<E: Engine> Scanner<'_, '_, E> {
     }
 
     /// `rest` starts after the `%`.
+    #[inline(never)]
     fn conversion(&mut self, rest: &mut &[u8]) -> Result<Step, Stop> {
-        let is_stored = rest.first() != Some(&b'*');
-        *rest = &rest[usize::from(!is_stored)..];
+        let is_stored = !skip_mark(rest, b'*');
         let (width, size) = (leading_number(rest), size_modifier(rest));
         let Some(&conversion) = rest.split_off_first() else { return Ok(Step::Mismatch) };
         if !matches!(conversion, b'c' | b'[' | b'n') {
@@ -218,16 +264,39 @@ impl<E: Engine> Scanner<'_, '_, E> {
                 b's' | b'[' => _ = store_text(memory, address, &self.field)?,
                 _ => memory.store(address, &value.to_le_bytes()[..bytes as usize])?,
             }
-            self.assigned += i32::from(conversion != b'n');
+            if conversion != b'n' {
+                self.assigned += 1;
+            }
         }
         Ok(Step::Matched)
     }
 }
 
+/// The length and value of spaces and a number that is too short to overflow, if something else follows.
+#[inline(always)]
+fn short_decimal(bytes: &[u8]) -> Option<(usize, u64)> {
+    const MOST_DIGITS: usize = 18;
+    let start = bytes.iter().position(|&byte| !is_space(byte))?;
+    let first = if bytes[start] == b'-' { start + 1 } else { start };
+    let (mut end, mut size) = (first, 0u64);
+    while let digit @ 0..=9 = bytes.get(end)?.wrapping_sub(b'0') {
+        size = size.wrapping_mul(10).wrapping_add(digit.into());
+        end += 1;
+    }
+    (1..=MOST_DIGITS)
+        .contains(&(end - first))
+        .then_some((end, if first > start { size.wrapping_neg() } else { size }))
+}
+
+/// Whether `rest` started with `mark`.
+fn skip_mark(rest: &mut &[u8], mark: u8) -> bool {
+    rest.strip_prefix(&[mark]).map(|after| *rest = after).is_some()
+}
+
 /// Reads what follows `%[`: the set, and whether it names the bytes that end the field.
 fn scan_set(rest: &mut &[u8]) -> Option<(ByteSet, bool)> {
-    let is_inverted = rest.first() == Some(&b'^');
-    let written = &rest[usize::from(is_inverted)..];
+    let is_inverted = skip_mark(rest, b'^');
+    let written = *rest;
     let length = 1 + written.get(1..)?.iter().position(|&byte| byte == b']')?;
     *rest = &written[length + 1..];
     let members = (0..length).flat_map(|at| match written[at] {

@@ -1,16 +1,18 @@
 //! string.h and ctype.h, in the "C" locale.
 
-use super::memory::{ByteSet, run_of, store_text, stretch, text, text_within};
+use super::memory::{
+    ByteSet, in_every_byte, run_of, store_text, stretch, text, text_within, up_to, words, zero_bytes,
+};
 use super::{int, process};
 use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};
 
-#[inline]
+#[inline(always)]
 pub(super) fn length(memory: &impl Memory, start: Address, most: u64) -> Result<u64, Fault> {
     Ok(text_within(memory, start, most)?.len() as u64)
 }
 
 /// Copies at most `most` bytes of a string and then a zero, and gives the address of that.
-#[inline]
+#[inline(always)]
 pub(super) fn copy(
     memory: &mut impl Memory,
     to: Address,
@@ -23,6 +25,7 @@ pub(super) fn copy(
     Ok(to + length)
 }
 
+#[inline(always)]
 pub(super) fn append(memory: &mut impl Memory, to: Address, from: Address, most: u64) -> Outcome {
     copy(memory, to + length(memory, to, u64::MAX)?, from, most)?;
     Ok(to)
@@ -32,7 +35,9 @@ pub(super) fn strncpy<E: Engine>(cx: &mut Context<E>, &[to, from, room, ..]: &Ar
     if room > 0 {
         let length = length(cx.engine, from, room)?;
         cx.engine.copy(to, from, length)?;
-        cx.engine.bytes_mut(to + length, room - length)?.fill(0);
+        if length < room {
+            cx.engine.bytes_mut(to + length, room - length)?.fill(0);
+        }
     }
     Ok(to)
 }
@@ -54,8 +59,32 @@ pub(super) fn duplicate<E: Engine>(cx: &mut Context<E>, from: Address, most: u64
 }
 
 /// The difference of the first bytes that differ, as glibc gives it.
-#[inline]
-pub(super) fn compare(
+#[inline(always)]
+pub(super) fn compare(memory: &impl Memory, left: Address, right: Address, most: u64) -> Outcome {
+    let mut done = 0;
+    if most > 0 {
+        let (first, second) = (stretch(memory, left)?, stretch(memory, right)?);
+        // One byte often decides, and unlike a word it can be read at once after it was stored.
+        if first[0] != second[0] {
+            return Ok(int(i32::from(first[0]) - i32::from(second[0])));
+        }
+        for (a, b) in words(first).zip(words(second)) {
+            let ends = (a ^ b) | zero_bytes(a);
+            let alike = u64::from(ends.trailing_zeros() / 8);
+            if done + alike >= most {
+                return Ok(0);
+            } else if ends != 0 {
+                let byte = |word: u64| i32::from((word >> (8 * alike)) as u8);
+                return Ok(int(byte(a) - byte(b)));
+            }
+            done += 8;
+        }
+    }
+    compare_folded(memory, left.wrapping_add(done), right.wrapping_add(done), most - done, |byte| byte)
+}
+
+#[inline(never)]
+pub(super) fn compare_folded(
     memory: &impl Memory,
     left: Address,
     right: Address,
@@ -81,7 +110,8 @@ pub(super) fn memcmp<E: Engine>(cx: &mut Context<E>, &[left, right, length, ..]:
         return Ok(0);
     }
     let (left, right) = (cx.engine.bytes(left, length)?, cx.engine.bytes(right, length)?);
-    let difference = (left != right).then(|| left.iter().zip(right).find(|(a, b)| a != b)).flatten();
+    let alike = 8 * words(left).zip(words(right)).take_while(|(a, b)| a == b).count();
+    let difference = left[alike..].iter().zip(&right[alike..]).find(|(a, b)| a != b);
     Ok(difference.map_or(0, |(&a, &b)| int(i32::from(a) - i32::from(b))))
 }
 
@@ -100,7 +130,7 @@ pub(super) fn memset<E: Engine>(cx: &mut Context<E>, &[start, byte, length, ..]:
 }
 
 pub(super) fn memchr<E: Engine>(cx: &mut Context<E>, &[start, wanted, most, ..]: &Arguments) -> Outcome {
-    let before = run_of(cx.engine, start, most, |byte| byte != wanted as u8)?.len() as u64;
+    let before = up_to(cx.engine, start, most, |bytes| memchr::memchr(wanted as u8, bytes))?.len() as u64;
     Ok(if before < most { start + before } else { 0 })
 }
 
@@ -123,28 +153,55 @@ pub(super) fn find_in_set(
 }
 
 pub(super) fn strchr<E: Engine>(cx: &mut Context<E>, &[start, wanted, ..]: &Arguments) -> Outcome {
-    let (at, found) = find(cx.engine, start, |byte| byte == wanted as u8)?;
-    Ok(if found == wanted as u8 { at } else { 0 })
+    let before = up_to(cx.engine, start, u64::MAX, |bytes| memchr::memchr2(wanted as u8, 0, bytes))?;
+    let at = start + before.len() as u64;
+    Ok(if cx.engine.load(at)? == [wanted as u8] { at } else { 0 })
 }
 
 pub(super) fn strrchr<E: Engine>(cx: &mut Context<E>, &[start, wanted, ..]: &Arguments) -> Outcome {
     let with_zero = cx.engine.bytes(start, length(cx.engine, start, u64::MAX)? + 1)?;
-    Ok(with_zero.iter().rposition(|&byte| byte == wanted as u8).map_or(0, |at| start + at as u64))
+    Ok(memchr::memrchr(wanted as u8, with_zero).map_or(0, |at| start + at as u64))
 }
 
-/// It never looks beyond the match, so that finding each in turn takes time in proportion to the text.
+/// It looks little beyond the match, so that finding each in turn takes time in proportion to the text.
 pub(super) fn strstr<E: Engine>(cx: &mut Context<E>, &[mut start, part, ..]: &Arguments) -> Outcome {
-    let wanted = text(cx.engine, part)?;
-    let Some(&first) = wanted.first() else { return Ok(start) };
+    const FIRST_STEP: u64 = 256;
+    let wanted @ [_, ..] = text(cx.engine, part)? else { return Ok(start) };
+    let mut step = FIRST_STEP;
     loop {
-        let (at, found) = find(cx.engine, start, |byte| byte == first)?;
-        if found == 0 {
-            return Ok(0);
-        } else if compare(cx.engine, at, part, wanted.len() as u64, |byte| byte)? == 0 {
-            return Ok(at);
+        let most = step + wanted.len() as u64;
+        let window = text_within(cx.engine, start, most)?;
+        let found = if step == FIRST_STEP {
+            find_nearby(window, wanted)
+        } else {
+            memchr::memmem::find(window, wanted)
+        };
+        if found.is_some() || (window.len() as u64) < most {
+            return Ok(found.map_or(0, |at| start + at as u64));
         }
-        start = at + 1;
+        start += step;
+        step *= 2;
     }
+}
+
+/// Needs no preparation: it tries eight places at a time by the first and the last byte of `wanted`.
+fn find_nearby(text: &[u8], wanted: &[u8]) -> Option<usize> {
+    let (first, last) = (in_every_byte(*wanted.first()?), in_every_byte(*wanted.last()?));
+    let ends = text.get(wanted.len() - 1..)?;
+    let is_match = |&at: &usize| text[at] == wanted[0] && text[at..].starts_with(wanted);
+    let mut done = 0;
+    for (starts, ends) in words(text).zip(words(ends)) {
+        let mut candidates = zero_bytes((starts ^ first) | (ends ^ last));
+        while candidates != 0 {
+            let at = done + candidates.trailing_zeros() as usize / 8;
+            if is_match(&at) {
+                return Some(at);
+            }
+            candidates &= candidates - 1;
+        }
+        done += 8;
+    }
+    (done..ends.len()).find(is_match)
 }
 
 /// The next token from `start` on, or null; and where to go on from.
@@ -152,12 +209,11 @@ fn split(memory: &mut impl Memory, start: Address, separators: Address) -> Resul
     if start == 0 {
         return Ok((0, 0));
     }
-    let (token, first) = find_in_set(memory, start, separators, false)?;
-    let (end, separator) = find_in_set(memory, token, separators, true)?;
-    if separator != 0 {
-        memory.store(end, &[0])?;
-    }
-    Ok((if first == 0 { 0 } else { token }, end + u64::from(separator != 0)))
+    let separators = ByteSet::of(text(memory, separators)?.iter().copied());
+    let (token, first) = find(memory, start, |byte| !separators.has(byte))?;
+    let (end, separator) = find(memory, token, |byte| separators.has(byte))?;
+    let rest = if separator == 0 { end } else { store_text(memory, end, b"")? + 1 };
+    Ok((if first == 0 { 0 } else { token }, rest))
 }
 
 pub(super) fn strtok<E: Engine>(cx: &mut Context<E>, &[start, separators, ..]: &Arguments) -> Outcome {

@@ -20,7 +20,6 @@ table! {
     "c.envp" => |cx, _| Ok(Place::Environment.address(cx)),
     "c.errno" => |cx, _| Ok(Place::Errno.address(cx)),
     "c.argv" => process::argv,
-    "c.already_zero" => process::already_zero,
     "c.abort" => process::abort,
     "c.assertion_failed" => process::assertion_failed,
     "c.system" => process::system,
@@ -144,13 +143,13 @@ table! {
     "c.strncat" => |cx, &[to, from, most, ..]| strings::append(cx.engine, to, from, most),
     "c.strdup" => |cx, &[from, ..]| strings::duplicate(cx, from, ALL),
     "c.strndup" => |cx, &[from, most, ..]| strings::duplicate(cx, from, most),
-    "c.strcmp" => |cx, &[a, b, ..]| strings::compare(cx.engine, a, b, ALL, |byte| byte),
-    "c.strncmp" => |cx, &[a, b, most, ..]| strings::compare(cx.engine, a, b, most, |byte| byte),
+    "c.strcmp" => |cx, &[a, b, ..]| strings::compare(cx.engine, a, b, ALL),
+    "c.strncmp" => |cx, &[a, b, most, ..]| strings::compare(cx.engine, a, b, most),
     "c.strcasecmp" => |cx, &[a, b, ..]| {
-        strings::compare(cx.engine, a, b, ALL, |byte| byte.to_ascii_lowercase())
+        strings::compare_folded(cx.engine, a, b, ALL, |byte| byte.to_ascii_lowercase())
     },
     "c.strncasecmp" => |cx, &[a, b, most, ..]| {
-        strings::compare(cx.engine, a, b, most, |byte| byte.to_ascii_lowercase())
+        strings::compare_folded(cx.engine, a, b, most, |byte| byte.to_ascii_lowercase())
     },
     "c.strspn" => |cx, &[text, set, ..]| Ok(strings::find_in_set(cx.engine, text, set, false)?.0 - text),
     "c.strcspn" => |cx, &[text, set, ..]| Ok(strings::find_in_set(cx.engine, text, set, true)?.0 - text),
