@@ -115,6 +115,7 @@ impl FastLoop<'_> {
     fn evaluate(&mut self, kind: Kind, values: &mut Values) {
         for (instruction, _) in self.survey.body.iter().filter(|(_, own)| *own == kind) {
             let Op::Check(Check { value, bounds, .. }) = instruction.op else {
+                self.guard_against_trap(&instruction.op, values);
                 self.copy(instruction, values);
                 continue;
             };
@@ -133,6 +134,21 @@ impl FastLoop<'_> {
                 }
             }
         }
+    }
+
+    /// In the old loop an earlier fault may come first, or be all that keeps a pointer or divisor from being zero.
+    fn guard_against_trap(&mut self, op: &Op, values: &Values) {
+        let needed = match *op {
+            Op::Load { address: Address { base: Base::Pointer(reg), .. }, .. }
+                if self.cursor.function.registers[reg] == Type::Ptr =>
+            {
+                Operand::Reg(reg)
+            }
+            Op::Binary { op, right, .. } if op.divides_integers() => right,
+            _ => return,
+        };
+        let zero = Operand::Constant(self.cursor.function.type_of(needed), 0);
+        self.require(Comparison::NotEqual, value_in(values, needed), zero);
     }
 
     /// No store may reach a load that was hoisted. Where `together` turns are made at once, no store of one may
