@@ -52,6 +52,7 @@ impl Report {
     fn of_fault(reporter: &Reporter, fault: &Fault, chain: &CallChain) -> Report {
         let (sources, code) = (reporter.sources.clone(), reporter.tables);
         let is_in_source = |site: &&Origin| !code.functions[site.function].is_library;
+        let is_written = |site: &&Origin| site.function != FunctionId::MAIN || !code.main_is_implicit;
         let describe = |&Origin { span, function }: &Origin| {
             let article = if function == FunctionId::MAIN { "the " } else { "" };
             printable(&format!("in {article}{} at {}", code.functions[function].name, sources.locate(span)))
@@ -66,7 +67,7 @@ impl Report {
                 ChainLink::Calls { sites, times } => {
                     let sites: Vec<&Origin> = sites.iter().filter(is_in_source).collect();
                     newest = newest.or(sites.first().map(|site| site.span));
-                    call_chain.extend(sites.iter().copied().map(describe));
+                    call_chain.extend(sites.iter().copied().filter(is_written).map(describe));
                     let what = if sites.len() == 1 {
                         "that call".to_owned()
                     } else {

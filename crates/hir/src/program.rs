@@ -112,6 +112,8 @@ pub struct Program {
     pub comments: Vec<Span>,
     pub unset: Unset,
     pub notation: Notation,
+    /// Whether the main routine is not in the source, and only starts a routine that is.
+    pub main_is_implicit: bool,
 }
 
 impl Program {
@@ -124,8 +126,9 @@ impl Program {
             labels: PrimaryMap::new(),
             exprs: PrimaryMap::new(),
             comments: Vec::new(),
-            unset,
+unset,
             notation,
+            main_is_implicit: false,
         };
         let signature = Signature { parameters: Vec::new(), result: TypeId::UNIT };
         program.add_routine("main program", span, None, signature);

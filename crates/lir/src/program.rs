@@ -207,6 +207,8 @@ pub struct Program {
     pub shapes: PrimaryMap<ShapeId, Shape>,
     pub sites: PrimaryMap<SiteId, Site>,
     pub scopes: PrimaryMap<ScopeId, Scope>,
+    /// Whether a chain of calls should end above the main function.
+    pub main_is_implicit: bool,
 }
 
 impl Program {

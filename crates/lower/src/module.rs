@@ -55,6 +55,7 @@ impl<'a> Module<'a> {
     }
 
     pub(crate) fn lower_all(mut self) -> Lowered {
+        self.out.program.main_is_implicit = self.program.main_is_implicit;
         self.function(RoutineId::MAIN);
         if !self.plan.organisation.strategy.lean {
             for (routine, _) in self.program.bodies() {
