@@ -52,7 +52,10 @@ fn new_string<E: Engine>(cx: &mut Context<E>, length: u64, held: &mut [Address])
 }
 
 fn print<E: Engine>(cx: &mut Context<E>, &[string, ..]: &Arguments) -> Outcome {
-    cx.runtime.streams.write(StreamId::OUTPUT, text(cx.engine, string)?, cx.host)?;
+    match text(cx.engine, string)? {
+        &[byte] if cx.runtime.streams.try_append(StreamId::OUTPUT, byte) => {}
+        bytes => cx.runtime.streams.write(StreamId::OUTPUT, bytes, cx.host)?,
+    }
     Ok(0)
 }
 

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use uplevel_lir::{
-    Address, BinaryOp, BlockId, Bounds, Comparison, Function, Instruction, Op, Operand, Reg, Type, UnaryOp,
-    Use,
+    Address, Base, BinaryOp, BlockId, Bounds, Comparison, Function, Instruction, Op, Operand, Reg, Type,
+    UnaryOp, Use,
 };
 
 use crate::analysis::effects::{Access, Aliases};
@@ -58,6 +58,21 @@ impl MemoryAccess {
 }
 
 impl Survey {
+    /// Whether the two are plainly inside one collected object.
+    pub(super) fn share_object(&self, function: &Function, one: &MemoryAccess, other: &MemoryAccess) -> bool {
+        let (Base::Pointer(one), Base::Pointer(other)) = (one.address.base, other.address.base) else {
+            return false;
+        };
+        let source = |reg: Reg| {
+            self.body.iter().find_map(|(instruction, _)| match instruction.op {
+                Op::Load { to, address, .. } if to == reg => Some(address),
+                _ => None,
+            })
+        };
+        function.registers[one] == Type::Ref
+            && (one == other || source(one).is_some_and(|from| source(other) == Some(from)))
+    }
+
     pub(super) fn of(function: &Function, graph: &Graph, cycle: &Loop, aliases: &Aliases) -> Option<Survey> {
         let counter =
             Counter::of(function, graph, cycle).filter(|counter| counter.decider == cycle.header)?;

@@ -51,10 +51,18 @@ impl Plan {
                 store.may_change(other) && !other.is_hoisted && other.ty.bytes() != store.ty.bytes()
             })
         };
+        // The guards would always turn such a loop away, where an unrolled copy can serve.
+        let meets_own_object = |store: &MemoryAccess| {
+            survey.accesses.iter().any(|other| {
+                store.may_change(other)
+                    && other.address != store.address
+                    && survey.share_object(function, store, other)
+            })
+        };
         let fits = |access: &MemoryAccess| {
             access.is_hoisted
                 || is_overwritten(access)
-                || (is_contiguous(access) && !meets_other_size(access))
+                || (is_contiguous(access) && !meets_other_size(access) && !meets_own_object(access))
         };
         if as_integer(survey.counter.step) != Some(1) || !survey.accesses.iter().all(fits) {
             return None;
