@@ -86,6 +86,8 @@ pub(crate) fn translate(
 ) {
     let function = &program.functions[id];
     target.signature = call::signature(&function.signature);
+    // Cranelift keeps each site as its distance from a base, and takes a distance of -1 to mean none.
+    target.params.ensure_base_srcloc(SourceLoc::new(0));
     let mut builder = FunctionBuilder::new(target, context);
     let blocks: PrimaryMap<BlockId, clif::Block> =
         function.blocks.keys().map(|_| builder.create_block()).collect();
