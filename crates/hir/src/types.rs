@@ -1,5 +1,7 @@
 //! Types: what a value is made of, and enough to show it as its language writes it.
 
+use std::ops::RangeInclusive;
+
 use cranelift_entity::entity_impl;
 
 use crate::VariableId;
@@ -22,6 +24,8 @@ pub struct Type {
     pub kind: TypeKind,
     pub packing: Packing,
     pub view: View,
+    /// For a union that follows its tag in a record: the tag's values, and the field that they make active.
+    pub variants: Vec<(RangeInclusive<i64>, usize)>,
 }
 
 #[derive(Clone, Debug)]
@@ -145,7 +149,7 @@ pub struct Signature {
 
 impl Type {
     pub fn new(name: impl Into<String>, kind: TypeKind) -> Self {
-        Type { name: name.into(), kind, packing: Packing::Free, view: View::Parts }
+        Type { name: name.into(), kind, packing: Packing::Free, view: View::Parts, variants: Vec::new() }
     }
 
     /// Whether a value has parts, and so can only be held in memory.

@@ -244,6 +244,11 @@ impl Checker<'_> {
             let tag_type = self.ordinal_part(&part.ty, "a tag", draft.pointers).unwrap_or(self.basic.unknown);
             let tag_field = part.tag.map(|tag| add(self, draft, tag, tag_type, true));
             let variants = self.variant_constants(part, tag_type);
+            let selections =
+                variants.iter().zip(0..).filter(|_| tag_field.is_some()).flat_map(|(ranges, position)| {
+                    ranges.iter().map(move |&(low, high)| (low as i64..=high as i64, position))
+                });
+            let selections = selections.collect();
             draft.record.variant_parts.push(VariantPart {
                 position: parts.len(),
                 tag_type,
@@ -252,6 +257,7 @@ impl Checker<'_> {
                 variants,
             });
             let ty = self.variants(part, draft);
+            self.program.types[ty].variants = selections;
             parts.push(hir::Field { name: String::new(), ty });
         }
         parts

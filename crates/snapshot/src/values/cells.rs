@@ -1,6 +1,6 @@
 //! A value spread over the cells of a picture.
 
-use uplevel_hir::{TypeKind, View};
+use uplevel_hir::{Field, TypeId, TypeKind, View};
 use uplevel_storage::WORD;
 
 use super::text::Allowance;
@@ -111,15 +111,34 @@ impl Reader<'_> {
         }
     }
 
+    /// Those of a part with no name of its own, with a bar between alternatives.
+    fn field_names(&self, ty: TypeId) -> String {
+        let ty = &self.program.types[ty];
+        let name = |field: &Field| {
+            if field.name.is_empty() { self.field_names(field.ty) } else { field.name.clone() }
+        };
+        let names: Vec<String> = ty.fields().iter().map(name).filter(|name| !name.is_empty()).collect();
+        names.join(if matches!(ty.kind, TypeKind::Union(_)) { " | " } else { ", " })
+    }
+
     fn spread_parts(&self, value: Value, role: CellRole, name: &str, budget: u64, cells: &mut Vec<Cell>) {
         let (low, length, stride) = match value.form {
             Form::Row { low, length, stride, .. } => (low, length, stride),
             Form::Plain(record) => {
                 let fields = self.program.types[record].fields().iter().zip(0..);
                 for (field, position) in fields.filter(|(field, _)| !self.is_padding(field)) {
-                    let dot = if name.is_empty() || field.name.is_empty() { "" } else { "." };
-                    let name = format!("{name}{dot}{}", field.name);
-                    self.spread(self.part(value, position), role, &name, budget.div_ceil(2), cells);
+                    let part = self.active_part(value, position);
+                    let own = match part.form {
+                        Form::Plain(ty)
+                            if field.name.is_empty()
+                                && matches!(self.program.types[ty].kind, TypeKind::Union(_)) =>
+                        {
+                            format!("({})", self.field_names(ty))
+                        }
+                        _ => field.name.clone(),
+                    };
+                    let dot = if name.is_empty() || own.is_empty() { "" } else { "." };
+                    self.spread(part, role, &format!("{name}{dot}{own}"), budget.div_ceil(2), cells);
                 }
                 return;
             }

@@ -167,6 +167,20 @@ impl Reader<'_> {
         }
     }
 
+    /// As [`Self::part`], but a variant part gives way to the variant that its tag makes active.
+    fn active_part(&self, whole: Value, position: u64) -> Value {
+        let part = self.part(whole, position);
+        let active = || {
+            let Form::Plain(union) = part.form else { return None };
+            let variants = Some(&self.program.types[union].variants).filter(|all| !all.is_empty())?;
+            let tag = self.part(whole, position.checked_sub(1)?);
+            let tag =
+                self.integer_value(self.memory.bits(tag.address, self.bytes(tag)), self.scalar_type(tag)?)?;
+            variants.iter().find(|(values, _)| values.contains(&tag))
+        };
+        active().map_or(part, |&(_, variant)| self.part(part, variant as u64))
+    }
+
     /// Calls `visit` with the type and contents of each pointer in the value that is set.
     pub fn for_each_pointer(&self, value: Value, visit: &mut dyn FnMut(TypeId, u64)) {
         match value.form {
@@ -175,7 +189,7 @@ impl Reader<'_> {
             }
             Form::Plain(ty) | Form::Row { element: ty, .. } if self.layouts.holds_pointers(ty) => {
                 (0..self.parts(value))
-                    .for_each(|position| self.for_each_pointer(self.part(value, position), visit));
+                    .for_each(|position| self.for_each_pointer(self.active_part(value, position), visit));
             }
             _ => {}
         }

@@ -173,6 +173,16 @@ impl Reader<'_> {
     }
 
     fn list_parts(&self, value: Value, allowance: &mut Allowance) -> String {
+        let list = self.part_texts(value, allowance).join(", ");
+        if matches!(value.form, Form::Plain(_)) { format!("{{{list}}}") } else { format!("[{list}]") }
+    }
+
+    /// Whether `part` is the active variant of the field, and not the field itself.
+    fn is_variant(&self, field: &Field, part: Value) -> bool {
+        matches!(part.form, Form::Plain(ty) if ty != field.ty)
+    }
+
+    fn part_texts(&self, value: Value, allowance: &mut Allowance) -> Vec<String> {
         let fields = match value.form {
             Form::Plain(ty) => Some(self.program.types[ty].fields()),
             Form::Row { .. } => None,
@@ -186,7 +196,12 @@ impl Reader<'_> {
             if fields.is_some_and(|fields| self.is_padding(&fields[position as usize])) {
                 continue;
             }
-            let text = self.text_within(self.part(value, position), allowance);
+            let part = self.active_part(value, position);
+            if fields.is_some_and(|fields| self.is_variant(&fields[position as usize], part)) {
+                texts.extend(self.part_texts(part, allowance));
+                continue;
+            }
+            let text = self.text_within(part, allowance);
             texts.push(
                 match fields.map(|fields| &fields[position as usize].name).filter(|name| !name.is_empty()) {
                     Some(name) => format!("{name}{}{text}", self.program.notation.field_value),
@@ -194,7 +209,7 @@ impl Reader<'_> {
                 },
             );
         }
-        if fields.is_some() { format!("{{{}}}", texts.join(", ")) } else { format!("[{}]", texts.join(", ")) }
+        texts
     }
 
     pub(super) fn is_padding(&self, field: &Field) -> bool {

@@ -170,3 +170,17 @@ fn colour_is_for_terminals_only() {
     assert!(coloured.contains('\u{1b}'));
     assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), nesting.output("draw --at 19"));
 }
+
+#[test]
+fn a_variant_part_shows_the_variant_that_its_tag_selects() {
+    let source = "type Shape = record case round: boolean of true: (r: real); false: (w, h: longint) end;
+        var box, unset: Shape;
+        begin
+          box.round := false; box.w := 2; box.h := 3;
+          writeln(box.w)
+        end.";
+    let snapshot = program("p.pas", source).snapshot("5").to_string();
+    for shown in ["{round: FALSE, w: 2, h: 3}", "box.w", "box.h", "unset.(r | w, h)"] {
+        assert!(snapshot.contains(shown), "{shown} is not in {snapshot}");
+    }
+}
