@@ -22,8 +22,8 @@ pub enum Dialect {
 ///
 /// It recurses as deep as the program is nested, up to [`uplevel_source::MAX_NESTING`] levels.
 pub fn compile(file: &SourceFile, dialect: Dialect, diagnostics: &mut Vec<Diagnostic>) -> Option<Program> {
-    let mut lexed = lex::lex(file, dialect);
-    let tree = parse::parse(file, &mut lexed).map_err(|error| diagnostics.push(*error)).ok()?;
+    let lexed = lex::lex(file, dialect);
+    let tree = parse::parse(file, &lexed).map_err(|error| diagnostics.push(*error)).ok()?;
     let program = check::check(file, &lexed, &tree, diagnostics)?;
     Some(Program { comments: lexed.comments, ..program })
 }

@@ -21,10 +21,17 @@ pub(crate) struct Program {
 
 pub(crate) struct Block {
     pub(crate) declarations: Vec<Declaration>,
-    pub(crate) statements: Vec<Statement>,
+    pub(crate) body: Body,
     /// From `begin` to `end`.
     pub(crate) body_span: Span,
     pub(crate) span: Span,
+}
+
+/// Where to parse a block's statements from.
+#[derive(Clone, Copy)]
+pub(crate) struct Body {
+    pub(crate) first_token: usize,
+    pub(crate) depth: u32,
 }
 
 pub(crate) enum Declaration {

@@ -163,6 +163,10 @@ impl Checker<'_> {
             self.require_assignable(&value, ty)?;
             return Ok(self.store_string(target, value));
         }
+        if matches!(value.form, Form::Combined(..)) && self.has_four_words(ty) {
+            self.require_assignable(&value, ty)?;
+            return self.at(value.span, |this| this.store_set(target, value));
+        }
         self.note_use_as_whole(target);
         let value = self.coerce(value, ty)?;
         Ok(if self.facts(ty).is_managed {

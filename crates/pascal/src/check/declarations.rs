@@ -237,7 +237,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn block_statements(&mut self, block: &syntax::Block) -> Vec<ExprId> {
-        let statements = self.statement_list(&block.statements, block.body_span, true);
+        let written = crate::parse::statements(self.file, self.lexed, block.body).unwrap_or_else(|error| {
+            self.syntax_error.get_or_insert(error);
+            Vec::new()
+        });
+        let statements = self.statement_list(&written, block.body_span, true);
         self.check_labels();
         statements
     }

@@ -131,6 +131,20 @@ impl Checker<'_> {
                 right: self.convert(right, longint),
                 overflow,
             },
+            // The one quotient that does not fit wraps round to the same bits.
+            ExprKind::Binary {
+                op: op @ BinaryOp::Divide,
+                left,
+                right,
+                overflow: overflow @ Overflow::Wrap,
+            } if [left, right].iter().all(|&operand| is_within(self.interval(operand), LONGINT)) => {
+                ExprKind::Binary {
+                    op,
+                    left: self.convert(left, longint),
+                    right: self.convert(right, longint),
+                    overflow,
+                }
+            }
             ExprKind::Unary { op: op @ (UnaryOp::Negate | UnaryOp::Complement), operand } => {
                 ExprKind::Unary { op, operand: self.convert(operand, longint) }
             }

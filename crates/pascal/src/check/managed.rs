@@ -18,6 +18,10 @@ const ARRAY: u64 = 2;
 const RECORD: u64 = 3;
 const FILE: u64 = 4;
 
+/// Counted in words from the first element.
+const LENGTH_WORD: i128 = -1;
+const COUNT_WORD: i128 = -2;
+
 impl Checker<'_> {
     /// A place that lasts until the statement ends. It can be repeated.
     pub(super) fn scratch(&mut self, ty: TypeId) -> ExprId {
@@ -117,12 +121,31 @@ impl Checker<'_> {
         let pointer = self.hold_briefly(pointer, &mut items);
         let (tested, null) = (self.again(pointer), self.node(ExprKind::Null, self.type_of(pointer)));
         let is_empty = self.compare(Comparison::Equal, tested, null);
-        let words = self.pointer_to(int64);
-        let (words, back) = (self.convert(pointer, words), self.literal(-1, int64));
-        let header = self.advance(words, back);
-        let (zero, length) = (self.literal(0, int64), self.follow(header, int64));
+        let (zero, length) = (self.literal(0, int64), self.header_word(pointer, LENGTH_WORD));
         let length = self.choose(is_empty, zero, length);
         self.after(items, length)
+    }
+
+    /// The long string in a variable, which is first copied unless the variable alone owns it.
+    pub(super) fn unshared(&mut self, variable: ExprId) -> ExprId {
+        let mut items = Vec::new();
+        let variable = self.hold_place(variable, &mut items);
+        let [tested, counted, copied] = [variable; 3].map(|held| self.again(held));
+        let null = self.node(ExprKind::Null, self.basic.long_string);
+        let exists = self.compare(Comparison::NotEqual, tested, null);
+        let count = self.header_word(counted, COUNT_WORD);
+        let is_shared = self.compare_with(Comparison::NotEqual, count, 1);
+        let is_shared = self.connect(ExprKind::And, &[exists, is_shared]);
+        let copying = self.perform("pascal.unshare", &[Operand::Place(copied)]);
+        items.push(self.when(is_shared, copying));
+        self.after(items, variable)
+    }
+
+    fn header_word(&mut self, pointer: ExprId, position: i128) -> ExprId {
+        let (int64, words) = (self.basic.int64, self.pointer_to(self.basic.int64));
+        let (words, position) = (self.convert(pointer, words), self.literal(position, int64));
+        let address = self.advance(words, position);
+        self.follow(address, int64)
     }
 
     /// A new dynamic array of type `ty` with the elements of a fixed one.

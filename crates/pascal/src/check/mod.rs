@@ -19,6 +19,7 @@ mod operators;
 mod places;
 mod routines;
 mod scopes;
+mod set_words;
 mod sets;
 mod standard;
 mod statements;
@@ -53,6 +54,8 @@ struct Checker<'a> {
     program: hir::Program,
     types: Types,
     basic: Basic,
+    /// The type of a set within 0..255 as its words, once that is needed.
+    row_of_words: Option<TypeId>,
     scopes: Scopes,
     procedures: Vec<Procedure>,
     labels: Vec<LabelState>,
@@ -69,6 +72,8 @@ struct Checker<'a> {
     /// Given to new nodes.
     span: Span,
     diagnostics: Vec<Diagnostic>,
+    /// The first among statements, which silences all else.
+    syntax_error: Option<Box<Diagnostic>>,
 }
 
 /// What is gathered of one routine.
@@ -124,6 +129,7 @@ pub(crate) fn check(
         program: hir::Program::new(span, Unset::Leftover, notation),
         types: Types::default(),
         basic: Basic::UNMADE,
+        row_of_words: None,
         scopes: Scopes::new(lexed.symbols.count()),
         procedures: Vec::new(),
         labels: Vec::new(),
@@ -135,9 +141,14 @@ pub(crate) fn check(
         calls: 0,
         span,
         diagnostics: Vec::new(),
+        syntax_error: None,
     };
     checker.main_program(tree);
-    let Checker { program, diagnostics: mut found, .. } = checker;
+    let Checker { program, diagnostics: mut found, syntax_error, .. } = checker;
+    if let Some(error) = syntax_error {
+        diagnostics.push(*error);
+        return None;
+    }
     found.sort_by_key(|diagnostic| diagnostic.primary.as_ref().map(|label| label.span.start));
     found.dedup();
     // Other errors are likely to follow from what is missing, and mending them would not help.

@@ -165,13 +165,26 @@ impl Checker<'_> {
     /// An infinite operand makes the result infinite or not a number, unless it is a divisor. So one check
     /// serves a whole formula.
     pub(super) fn real_arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
-        for operand in [Some(left), (op != BinaryOp::Divide).then_some(right)].into_iter().flatten() {
-            if let ExprKind::Binary { overflow, .. } = &mut self.program.exprs[operand].kind {
-                *overflow = Overflow::Wrap;
-            }
+        self.leave_unchecked(left);
+        if op != BinaryOp::Divide {
+            self.leave_unchecked(right);
         }
         let overflow = if self.environment.names_infinity { Overflow::Wrap } else { Overflow::NotFinite };
         self.node(ExprKind::Binary { op, left, right, overflow }, self.type_of(left))
+    }
+
+    /// For a real whose user will find out if it is not finite.
+    pub(super) fn leave_unchecked(&mut self, real: ExprId) {
+        match self.program.exprs[real].kind {
+            ExprKind::Binary { ref mut overflow, .. } if *overflow == Overflow::NotFinite => {
+                *overflow = Overflow::Wrap
+            }
+            ExprKind::Unary { op: UnaryOp::Negate | UnaryOp::Absolute, operand } => {
+                self.leave_unchecked(operand)
+            }
+            ExprKind::Block(ref items) if let Some(&last) = items.last() => self.leave_unchecked(last),
+            _ => {}
+        }
     }
 
     pub(super) fn comparison(&mut self, op: Comparison, left: Value, right: Value) -> Checked<Value> {

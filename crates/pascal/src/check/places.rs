@@ -151,11 +151,7 @@ impl Checker<'_> {
             Kind::LongString => {
                 let pointer = match usage.of_whole() {
                     Use::Read => whole.place,
-                    _ => self.primitive(
-                        "pascal.unshare",
-                        &[Operand::Place(whole.place)],
-                        self.basic.long_string,
-                    ),
+                    _ => self.unshared(whole.place),
                 };
                 let place = self.counted_element(pointer, self.basic.char, 1, index);
                 self.part_of(whole, place, false)

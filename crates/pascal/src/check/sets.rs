@@ -1,7 +1,11 @@
 //! Sets (6.4.3.4, 6.7.2.4).
 //!
-//! A set is a row of 32-bit words. One of a single word is a scalar, and is worked on in line. As in Free
-//! Pascal, a set within 0..31 has one word and a set within 0..255 has eight.
+//! A set is a row of 32-bit words. As in Free Pascal, a set within 0..31 has one, which is a scalar, and
+//! a set within 0..255 has eight. Both are worked on in line, and any other by the runtime.
+//!
+//! A formula waits until the type that is wanted of it is known, and is computed only as wide as that.
+
+use std::ops::Range;
 
 use uplevel_hir::{
     BinaryOp, Comparison, ExprId, ExprKind, IntegerType, Reading, TypeId, TypeKind, UnaryOp, View,
@@ -10,15 +14,16 @@ use uplevel_hir::{
 use super::build::Operand;
 use super::integers::{Interval, is_within};
 use super::operators::holds;
+use super::set_words::is_union;
 use super::types::Kind;
 use super::value::{Form, Member, Value};
 use super::{Checked, Checker};
 use crate::syntax::Operator;
 
 const MOST_MEMBERS: i128 = 1 << 16;
-/// A list of up to this many members is tested by comparisons.
-const FEW_MEMBERS: usize = 4;
-const BYTE_VALUES: Interval = (0, 255);
+/// A list of up to this many members is worked on member by member.
+pub(super) const FEW_MEMBERS: usize = 4;
+pub(super) const BYTE_VALUES: Interval = (0, 255);
 const NO_VALUES: Interval = (i128::MAX, i128::MIN);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +38,7 @@ pub(super) struct SetType {
 
 impl SetType {
     /// The values that have a bit.
-    fn frame(self) -> Interval {
+    pub(super) fn frame(self) -> Interval {
         match self.values {
             values if is_within(values, (0, 31)) => (0, 31),
             values if is_within(values, BYTE_VALUES) => BYTE_VALUES,
@@ -45,8 +50,18 @@ impl SetType {
         ((self.frame().1 - self.frame().0 + 1) / 32) as u64
     }
 
-    fn is_scalar(self) -> bool {
+    pub(super) fn is_scalar(self) -> bool {
         self.frame() == (0, 31)
+    }
+
+    /// The bits of a member that is constant and can be held.
+    pub(super) fn constant_bits(self, member: &Member, is_checked: bool) -> Option<Range<usize>> {
+        let ((first, last), low) = (constant_range(member)?, self.frame().0);
+        if last < first {
+            return Some(0..0);
+        }
+        is_within((first, last), if is_checked { self.values } else { self.frame() })
+            .then(|| (first - low) as usize..(last - low) as usize + 1)
     }
 
     /// The first value that has a bit, and below that the number of bytes.
@@ -64,7 +79,27 @@ fn constant_range(member: &Member) -> Option<Interval> {
     Some((first, member.last.as_ref().map_or(Some(first), Value::ordinal)?))
 }
 
+/// The bytes of a set with the members that are constant, and the other members.
+pub(super) fn constant_members(
+    mut members: Vec<Member>,
+    set: SetType,
+    is_checked: bool,
+) -> (Vec<u8>, Vec<Member>) {
+    let mut bytes = vec![0u8; 4 * set.words() as usize];
+    members.retain(|member| {
+        let Some(bits) = set.constant_bits(member, is_checked) else { return true };
+        bits.for_each(|bit| bytes[bit / 8] |= 1 << (bit % 8));
+        false
+    });
+    (bytes, members)
+}
+
 impl Checker<'_> {
+    pub(super) fn set_of(&self, ty: TypeId) -> SetType {
+        let Kind::Set(set) = self.kind(ty) else { unreachable!("only sets are made here") };
+        set
+    }
+
     pub(super) fn is_set(&self, ty: TypeId) -> bool {
         matches!(self.kind(ty), Kind::Set(_) | Kind::List)
     }
@@ -137,9 +172,49 @@ impl Checker<'_> {
         self.converted_set(value, to, is_checked)
     }
 
-    fn converted_set(&mut self, value: Value, to: TypeId, is_checked: bool) -> Checked<ExprId> {
-        let Kind::Set(target) = self.kind(to) else { unreachable!("only sets are made here") };
-        let source = self.set_facts(&value)?;
+    pub(super) fn converted_set(&mut self, value: Value, to: TypeId, is_checked: bool) -> Checked<ExprId> {
+        let (source, target) = (self.set_facts(&value)?, self.set_of(to));
+        let is_safe = !is_checked || is_within(source.values, target.values);
+        match value.form {
+            Form::Combined(first, steps)
+                if !self.has_four_words(to)
+                    && (to == value.ty || target.is_scalar())
+                    && (is_safe || is_union(&steps)) =>
+            {
+                let first = self.converted_set(*first, to, !is_safe)?;
+                steps.into_iter().try_fold(first, |left, (operator, right)| {
+                    let right = self.converted_set(right, to, !is_safe)?;
+                    Ok(self.combined_sets(operator, left, right, to))
+                })
+            }
+            Form::Combined(..) | Form::Members(_) if self.has_four_words(to) && !value.is_constant() => {
+                self.set_by_words(value, to, is_checked)
+            }
+            Form::Variable(_) | Form::Computed(_) if self.has_four_words(to) && source.is_scalar() => {
+                self.set_by_words(value, to, is_checked)
+            }
+            _ => self.stored_set(value, to, is_checked),
+        }
+    }
+
+    fn combined_sets(&mut self, operator: Operator, left: ExprId, right: ExprId, ty: TypeId) -> ExprId {
+        let primitive = match operator {
+            _ if self.set_of(ty).is_scalar() => return self.combined_words(operator, left, right),
+            Operator::Add => "pascal.set_union",
+            Operator::Multiply => "pascal.set_intersection",
+            Operator::SymmetricDifference => "pascal.set_symmetric_difference",
+            _ => "pascal.set_difference",
+        };
+        self.set_from(
+            primitive,
+            ty,
+            &[Operand::Place(left), Operand::Place(right), self.set_of(ty).operand()],
+        )
+    }
+
+    /// Makes the value whole, as its own type has it, before converting it.
+    pub(super) fn stored_set(&mut self, value: Value, to: TypeId, is_checked: bool) -> Checked<ExprId> {
+        let (source, target) = (self.set_facts(&value)?, self.set_of(to));
         if let Form::Members(members) = value.form {
             return Ok(self.constructed(members, to, target, is_checked));
         }
@@ -147,6 +222,11 @@ impl Checker<'_> {
         let expr = self.emit(value);
         if source.frame() == target.frame() && !is_checked {
             return Ok(if target.is_scalar() { self.convert(expr, to) } else { self.reinterpret(expr, to) });
+        } else if source.frame().0 == 0 && target.is_scalar() && !is_checked {
+            let index = self.literal(0, self.basic.longint);
+            let low =
+                self.node(ExprKind::Element { array: expr, index, checked: false }, self.basic.cardinal);
+            return Ok(self.convert(low, to));
         }
         let (low, high) = if is_checked { target.values } else { (i64::MIN.into(), i64::MAX.into()) };
         let bounds = [low, high].map(|bound| Operand::Number(bound as i64));
@@ -164,32 +244,14 @@ impl Checker<'_> {
 
     fn constructed(&mut self, members: Vec<Member>, ty: TypeId, set: SetType, is_checked: bool) -> ExprId {
         let allowed = if is_checked { set.values } else { set.frame() };
-        let mut bytes = vec![0u8; 4 * set.words() as usize];
-        let mut computed = Vec::new();
-        for member in members {
-            match constant_range(&member) {
-                Some((first, last)) if last < first => {}
-                Some(range) if is_within(range, allowed) => {
-                    for bit in (range.0..=range.1).map(|value| (value - set.frame().0) as usize) {
-                        bytes[bit / 8] |= 1 << (bit % 8);
-                    }
-                }
-                _ => computed.push(member),
-            }
-        }
+        let (bytes, computed) = constant_members(members, set, is_checked);
         let mut result = match bytes[..] {
             [a, b, c, d] if set.is_scalar() => self.literal(u32::from_le_bytes([a, b, c, d]).into(), ty),
             _ => self.node(ExprKind::Bytes(bytes), ty),
         };
-        let is_plain = |member: &Member| {
-            member.last.is_none() && (is_checked || is_within(self.bounds(member.first.ty), allowed))
-        };
-        if set.is_scalar() && computed.len() <= 32 && computed.iter().all(is_plain) {
-            for member in computed {
-                let position = self.emit(member.first);
-                let position = if is_checked { self.within(position, allowed) } else { position };
-                let (one, position) = (self.literal(1, ty), self.convert(position, ty));
-                let bit = self.binary(BinaryOp::ShiftLeft, one, position);
+        if set.is_scalar() && computed.len() <= 32 && computed.iter().all(|member| member.last.is_none()) {
+            for Member { first: member, .. } in computed {
+                let bit = self.scalar_with(member, ty, is_checked);
                 result = self.binary(BinaryOp::BitOr, result, bit);
             }
         } else if !computed.is_empty() {
@@ -216,6 +278,20 @@ impl Checker<'_> {
             result = self.place_after(items, gathered);
         }
         result
+    }
+
+    /// The set of one word that has just this member.
+    fn scalar_with(&mut self, member: Value, ty: TypeId, is_checked: bool) -> ExprId {
+        let (set, mut items) = (self.set_of(ty), Vec::new());
+        if !is_checked && !is_within(self.bounds(member.ty), set.frame()) {
+            let member = self.held_member(member, set, false, &mut items);
+            let bit = self.bit_in_word(member, 0, ty);
+            return self.after(items, bit);
+        }
+        let position = self.emit(member);
+        let position = if is_checked { self.within(position, set.values) } else { position };
+        let (one, position) = (self.literal(1, ty), self.convert(position, ty));
+        self.binary(BinaryOp::ShiftLeft, one, position)
     }
 
     /// A list as a set of its own type.
@@ -249,29 +325,70 @@ impl Checker<'_> {
         if let Some(folded) = self.folded_sets(operator, &left, &right, whole) {
             return Ok(folded);
         }
-        let (left, right) = (self.set_as(left, ty)?, self.set_as(right, ty)?);
-        let result = match operator {
-            Operator::Compare(comparison) => self.compare_sets(comparison, left, right, whole),
-            _ if whole.is_scalar() => match operator {
-                Operator::Add => self.binary(BinaryOp::BitOr, left, right),
-                Operator::Multiply => self.binary(BinaryOp::BitAnd, left, right),
-                Operator::SymmetricDifference => self.binary(BinaryOp::BitXor, left, right),
-                _ => {
-                    let others = self.unary(UnaryOp::Complement, right);
-                    self.binary(BinaryOp::BitAnd, left, others)
+        let (left, right) = (self.checked_list(left, whole), self.checked_list(right, whole));
+        let Operator::Compare(comparison) = operator else {
+            // A list that is not constant may hold more than its facts say.
+            let is_bounded = |value: &Value| value.ty != self.basic.list || value.is_constant();
+            let values = match operator {
+                Operator::Subtract if is_bounded(&left) => one.values,
+                Operator::Multiply if is_bounded(&left) && is_within(one.values, other.values) => one.values,
+                Operator::Multiply if is_bounded(&right) && is_within(other.values, one.values) => {
+                    other.values
                 }
-            },
-            _ => {
-                let primitive = match operator {
-                    Operator::Add => "pascal.set_union",
-                    Operator::Multiply => "pascal.set_intersection",
-                    Operator::SymmetricDifference => "pascal.set_symmetric_difference",
-                    _ => "pascal.set_difference",
-                };
-                self.set_from(primitive, ty, &[Operand::Place(left), Operand::Place(right), whole.operand()])
-            }
+                _ => whole.values,
+            };
+            return self.formula(operator, left, right, ty, values);
+        };
+        let result = if self.has_four_words(ty) {
+            self.compare_by_words(comparison, [left, right], ty)?
+        } else {
+            let (left, right) = (self.converted_set(left, ty, false)?, self.converted_set(right, ty, false)?);
+            self.compare_sets(comparison, left, right, whole)
         };
         Ok(self.computed(result))
+    }
+
+    /// The result has a type like `whole`, with only these values.
+    fn formula(
+        &mut self,
+        operator: Operator,
+        left: Value,
+        right: Value,
+        whole: TypeId,
+        values: Interval,
+    ) -> Checked<Value> {
+        let ty = match self.set_of(whole) {
+            set if set.values == values => whole,
+            set => {
+                self.set_type(&format!("set of {}", self.type_name(set.host)), SetType { values, ..set })?
+            }
+        };
+        let (first, mut steps) = match left.form {
+            Form::Combined(first, steps) => (first, steps),
+            _ => (Box::new(left), Vec::new()),
+        };
+        steps.push((operator, right));
+        Ok(self.value_of(Form::Combined(first, steps), ty))
+    }
+
+    /// With range checks on, a member that an operation cannot hold is a fault, however narrowly that is
+    /// then computed.
+    fn checked_list(&mut self, mut value: Value, whole: SetType) -> Value {
+        if let Form::Members(members) = &mut value.form
+            && self.switches().range_checks
+        {
+            if members.iter().any(|member| member.last.is_some() && constant_range(member).is_none()) {
+                let ty = self.set_type("set", whole).expect("the operation has this type");
+                let set = self.constructed(std::mem::take(members), ty, whole, true);
+                return Value { span: value.span, ..self.value_of(Form::Computed(set), ty) };
+            }
+            for Member { first, .. } in members.iter_mut().filter(|member| !member.first.is_constant()) {
+                let member = self.emit(first.clone());
+                let member = self.at(first.span, |this| this.within(member, whole.values));
+                first.form = Form::Computed(self.convert(member, first.ty));
+            }
+        }
+        value
     }
 
     fn folded_sets(&self, operator: Operator, left: &Value, right: &Value, whole: SetType) -> Option<Value> {

@@ -2,7 +2,7 @@
 //!
 //! A primitive takes a string, or a place to store one, as two operands: where it is, and its [`Shape`].
 
-use uplevel_hir::{Comparison, ExprId, ExprKind, TypeId};
+use uplevel_hir::{BinaryOp, Comparison, ExprId, ExprKind, TypeId, UnaryOp};
 
 use super::Checker;
 use super::build::Operand;
@@ -158,6 +158,23 @@ impl Checker<'_> {
             let constant = self.string_as(value, self.basic.long_string);
             return self.store_counted(target, constant);
         }
+        if let Kind::ShortString(capacity) = self.kind(self.type_of(target)) {
+            match &value.form {
+                Form::Text(text) if text.is_empty() => {
+                    let length = self.length_byte(target);
+                    let zero = self.literal(0, self.type_of(length));
+                    return self.store(length, zero);
+                }
+                Form::Joined(parts)
+                    if let [first, last] = &parts[..]
+                        && self.is_char(last.ty)
+                        && self.is_value_of(first, target) =>
+                {
+                    return self.append_character(target, capacity, last.clone());
+                }
+                _ => {}
+            }
+        }
         let mut operands = self.string_place(target).to_vec();
         let primitive = match value.form {
             Form::Produced(primitive, arguments) => {
@@ -177,6 +194,32 @@ impl Checker<'_> {
             }
         };
         self.perform(primitive, &operands)
+    }
+
+    pub(super) fn length_byte(&mut self, short_string: ExprId) -> ExprId {
+        self.observe(self.type_of(short_string));
+        let zero = self.literal(0, self.basic.longint);
+        self.element(short_string, zero)
+    }
+
+    fn append_character(&mut self, target: ExprId, capacity: u8, character: Value) -> ExprId {
+        let (char, mut items) = (self.basic.char, Vec::new());
+        let target = self.hold_place(target, &mut items);
+        let character = self.emit_as(character, char);
+        let character = self.hold(character, &mut items);
+        let [measured, counted] = [target; 2].map(|held| self.again(held));
+        let length = self.length_byte(measured);
+        let length = self.convert(length, self.basic.longint);
+        let length = self.binary_with(BinaryOp::Add, length, 1);
+        let length = self.hold(length, &mut items);
+        let [tested, index] = [length; 2].map(|held| self.again(held));
+        let last = self.node(ExprKind::Element { array: target, index, checked: false }, char);
+        let (count, length) = (self.length_byte(counted), self.convert(length, char));
+        let stores = vec![self.store(last, character), self.store(count, length)];
+        let (fits, stores) =
+            (self.compare_with(Comparison::LessOrEqual, tested, capacity.into()), self.sequence(stores));
+        items.push(self.when(fits, stores));
+        self.sequence(items)
     }
 
     fn joined_operands(&mut self, mut parts: Vec<Value>, ty: TypeId) -> [Operand; 2] {
@@ -228,7 +271,20 @@ impl Checker<'_> {
         if let Some((left, right)) = self.constant_bytes(&left).zip(self.constant_bytes(&right)) {
             return self.truth_constant(holds(op, left.cmp(&right)));
         }
+        if matches!(&right.form, Form::Text(text) if text.is_empty())
+            && matches!(self.kind(left.ty), Kind::ShortString(_) | Kind::LongString)
+        {
+            let length = self.length(left).expect("a string has a length");
+            let length = self.emit(length);
+            let result = self.compare_with(op, length, 0);
+            return self.computed(result);
+        }
         let operands = [left, right].map(|value| self.text_operands(value));
+        if matches!(op, Comparison::Equal | Comparison::NotEqual) {
+            let same = self.primitive("pascal.is_same_text", operands.as_flattened(), self.basic.boolean);
+            let result = if op == Comparison::Equal { same } else { self.unary(UnaryOp::Not, same) };
+            return self.computed(result);
+        }
         let order = self.primitive("pascal.compare_text", operands.as_flattened(), self.basic.longint);
         let result = self.compare_with(op, order, 0);
         self.computed(result)

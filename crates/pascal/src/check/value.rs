@@ -7,6 +7,7 @@ use uplevel_source::Span;
 
 use super::Checker;
 use super::build::Operand;
+use crate::syntax::Operator;
 
 /// Only a constant may be used twice, because a HIR node has one parent.
 #[derive(Clone)]
@@ -28,6 +29,8 @@ pub(super) enum Form {
     Variable(Access),
     /// Two or more strings, yet to be joined.
     Joined(Vec<Value>),
+    /// A set, and the operations that are yet to be applied to it in turn.
+    Combined(Box<Value>, Vec<(Operator, Value)>),
     /// A string that this primitive will store wherever its first two arguments say.
     Produced(&'static str, Vec<Operand>),
 }
@@ -108,6 +111,29 @@ impl Checker<'_> {
         self.value_of(Form::Real(value), ty)
     }
 
+    /// Whether the value is what lies at `place`, and finding that has no effect.
+    pub(super) fn is_value_of(&self, value: &Value, place: ExprId) -> bool {
+        matches!(value.form, Form::Variable(Access { place: expr, .. }) | Form::Computed(expr) if self.are_alike(expr, place))
+    }
+
+    fn are_alike(&self, one: ExprId, other: ExprId) -> bool {
+        use ExprKind::{Convert, Dereference, Element, Field, Integer, Variable};
+        self.type_of(one) == self.type_of(other)
+            && match (&self.program.exprs[one].kind, &self.program.exprs[other].kind) {
+                (Variable(one), Variable(other)) => one == other,
+                (Integer(one), Integer(other)) => one == other,
+                (&Field { record, field }, &Field { record: other, field: other_field }) => {
+                    field == other_field && self.are_alike(record, other)
+                }
+                (&Element { array, index, .. }, &Element { array: other, index: other_index, .. }) => {
+                    self.are_alike(array, other) && self.are_alike(index, other_index)
+                }
+                (&Dereference { pointer: one, .. }, &Dereference { pointer: other, .. })
+                | (&Convert(one), &Convert(other)) => self.are_alike(one, other),
+                _ => false,
+            }
+    }
+
     /// The value as HIR of its own type.
     pub(super) fn emit(&mut self, value: Value) -> ExprId {
         self.at(value.span, |this| match value.form {
@@ -116,6 +142,10 @@ impl Checker<'_> {
             Form::Real(number) => this.node(ExprKind::Float(number), value.ty),
             Form::Nil => this.node(ExprKind::Null, value.ty),
             Form::Members(_) => this.node(ExprKind::Aggregate(Vec::new()), value.ty),
+            Form::Combined(..) => {
+                let ty = value.ty;
+                this.converted_set(value, ty, false).expect("the operands have been checked")
+            }
             Form::Text(_) | Form::Joined(_) | Form::Produced(..) => {
                 let ty = value.ty;
                 this.string_as(value, ty)

@@ -39,6 +39,7 @@ struct Lexer<'a> {
     out: Lexed,
     conditions: Conditions,
     folded: String,
+    expects_labels: bool,
 }
 
 pub(crate) fn lex(file: &SourceFile, dialect: Dialect) -> Lexed {
@@ -59,6 +60,7 @@ pub(crate) fn lex(file: &SourceFile, dialect: Dialect) -> Lexed {
         out,
         conditions: Conditions::default(),
         folded: String::new(),
+        expects_labels: false,
     };
     lexer.out.error = lexer.tokens().err();
     let span = lexer.out.lexemes.last().map_or(file.span(0..0), |last| last.span.after());
@@ -102,6 +104,7 @@ impl Lexer<'_> {
                     let token = self.token()?;
                     let ends_program = token == Token::Dot
                         && self.out.lexemes.last().is_some_and(|last| last.token == Token::End);
+                    self.name_label(token);
                     self.out.lexemes.push(Lexeme { token, span: self.span_from(start) });
                     if ends_program && !self.is_iso() {
                         return Ok(());
@@ -109,6 +112,19 @@ impl Lexer<'_> {
                 }
             }
         }
+    }
+
+    /// Makes a symbol of each number that may be a label, since none can be added once checking has begun.
+    fn name_label(&mut self, next: Token) {
+        let last = || self.out.lexemes.last().map(|last| last.token);
+        let label = match next {
+            Token::Label | Token::Goto => return self.expects_labels = true,
+            Token::Semicolon => return self.expects_labels = false,
+            Token::Integer(number) if self.expects_labels => number,
+            Token::Colon if let Some(Token::Integer(number)) = last() => number,
+            _ => return,
+        };
+        self.out.symbols.intern(&label.to_string());
     }
 
     /// Passes over a piece of a branch that a conditional directive has left out.

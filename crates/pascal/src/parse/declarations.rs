@@ -5,7 +5,7 @@ use uplevel_source::Diagnostic;
 use super::{Parsed, Parser};
 use crate::lex::Token;
 use crate::syntax::{
-    Block, Declaration, Expr, ExprKind, Heading, Initial, Passing, Routine, Section, Type, TypeKind,
+    Block, Body, Declaration, Expr, ExprKind, Heading, Initial, Passing, Routine, Section, Type, TypeKind,
 };
 use crate::unsupported;
 
@@ -60,8 +60,27 @@ impl Parser<'_> {
         if !self.eat(Token::Begin) {
             return Err(self.expected("`begin` or a declaration"));
         }
-        let statements = self.statements_until(begin, Token::End)?;
-        Ok(Block { declarations, statements, body_span: self.since(begin), span: self.since(start) })
+        let body = Body { first_token: self.at, depth: self.depth };
+        if self.skips_bodies {
+            self.skip_body()?;
+        } else {
+            self.statements_until(begin, Token::End)?;
+        }
+        Ok(Block { declarations, body, body_span: self.since(begin), span: self.since(start) })
+    }
+
+    fn skip_body(&mut self) -> Parsed<()> {
+        let mut open = 1;
+        while open > 0 {
+            match self.peek() {
+                Token::Begin | Token::Case | Token::Try => open += 1,
+                Token::End => open -= 1,
+                Token::Stop => return Err(self.missing(Token::End)),
+                _ => {}
+            }
+            self.at += 1;
+        }
+        Ok(())
     }
 
     fn refuse_object_pascal(&self) -> Parsed<()> {
@@ -237,7 +256,9 @@ impl Parser<'_> {
             (_, "out", Token::Name(_)) => Passing::Out,
             _ => Passing::Value,
         };
-        self.at += usize::from(passing != Passing::Value);
+        if passing != Passing::Value {
+            self.advance();
+        }
         let names = self.separated(Token::Comma, Self::name)?;
         if !self.iso && passing != Passing::Value && self.peek() != Token::Colon {
             return Ok(Section { passing, names, ty: None, default: None });

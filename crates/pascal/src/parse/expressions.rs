@@ -204,7 +204,7 @@ impl Parser<'_> {
         let (start, mut text) = (self.span(), Vec::new());
         while self.span() == start || self.span().start == self.previous_span().end {
             match self.peek() {
-                Token::Text(index) => text.append(&mut self.lexed.strings[index as usize]),
+                Token::Text(index) => text.extend_from_slice(&self.lexed.strings[index as usize]),
                 Token::Caret if !self.iso => {
                     self.advance();
                     let &[letter] = self.word().as_bytes() else { return Err(self.expected("one letter")) };

@@ -2,6 +2,9 @@
 //!
 //! Only the standard's words are reserved. Free Pascal's others, such as `string` and `xor`, are known by
 //! where they stand, so a program from a book may use them as names.
+//!
+//! The statements of a block are at first passed over, and parsed when the checker reaches them. So only one
+//! routine's tree exists at a time, which saves a long program most of its memory.
 
 mod declarations;
 mod expressions;
@@ -12,30 +15,38 @@ mod types;
 use uplevel_source::{Diagnostic, MAX_NESTING, SourceFile, Span, too_deeply_nested};
 
 use crate::lex::{Lexed, Mode, Token};
-use crate::syntax::{Name, Program};
+use crate::syntax::{Body, Name, Program, Statement};
 use crate::unsupported;
 
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 struct Parser<'a> {
     file: &'a SourceFile,
-    lexed: &'a mut Lexed,
+    lexed: &'a Lexed,
     at: usize,
     depth: u32,
     /// The greatest depth within the expression being parsed, counting the links of its chains.
     deepest: u32,
     iso: bool,
+    skips_bodies: bool,
 }
 
-/// Uses the tokens up.
-pub(crate) fn parse(file: &SourceFile, lexed: &mut Lexed) -> Parsed<Program> {
-    let iso = lexed.mode == Mode::Iso;
-    let program = Parser { file, lexed, at: 0, depth: 0, deepest: 0, iso }.program();
-    lexed.lexemes = Vec::new();
-    program
+/// A mistake among statements is reported here only if there is also one outside them.
+pub(crate) fn parse(file: &SourceFile, lexed: &Lexed) -> Parsed<Program> {
+    let parser = || Parser::new(file, lexed);
+    Parser { skips_bodies: true, ..parser() }.program().or_else(|_| parser().program())
 }
 
-impl Parser<'_> {
+pub(crate) fn statements(file: &SourceFile, lexed: &Lexed, body: Body) -> Parsed<Vec<Statement>> {
+    let mut parser = Parser { at: body.first_token, depth: body.depth, ..Parser::new(file, lexed) };
+    parser.statements_until(parser.previous_span(), Token::End)
+}
+
+impl<'a> Parser<'a> {
+    fn new(file: &'a SourceFile, lexed: &'a Lexed) -> Self {
+        Parser { file, lexed, at: 0, depth: 0, deepest: 0, iso: lexed.mode == Mode::Iso, skips_bodies: false }
+    }
+
     /// program = "program" name [ "(" names ")" ] ";" [ "uses" names ";" ] block "."    (6.10)
     fn program(&mut self) -> Parsed<Program> {
         if self.is_word("unit") || self.is_word("library") {
@@ -106,7 +117,9 @@ impl Parser<'_> {
 
     fn eat(&mut self, token: Token) -> bool {
         let found = self.peek() == token;
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
@@ -128,7 +141,9 @@ impl Parser<'_> {
 
     fn eat_word(&mut self, word: &str) -> bool {
         let found = self.is_word(word);
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
@@ -151,7 +166,9 @@ impl Parser<'_> {
             }
             Token::Integer(number) => {
                 self.advance();
-                Ok(Name { symbol: self.lexed.symbols.intern(&number.to_string()), span })
+                // The lexer has named each number that a `:` follows or that stands where only a label can.
+                let symbol = self.lexed.symbols.find(&number.to_string());
+                Ok(Name { symbol: symbol.ok_or_else(|| self.missing(Token::Colon))?, span })
             }
             Token::Name(_) if !self.iso => self.name(),
             _ => Err(self.expected("the number of a label")),

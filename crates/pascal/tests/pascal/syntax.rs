@@ -235,3 +235,11 @@ fn underscore_is_not_standard() {
       |         ^^^^^^^^ use only letters and digits
     ");
 }
+
+#[test]
+fn first_mistake_is_reported_wherever_the_next_one_is() {
+    for later in ["begin x := end.", "var x; begin end.", "begin end end."] {
+        let messages = fpc(&format!("procedure p; begin unknown end;\nprocedure q; begin p p end;\n{later}"));
+        assert!(messages.contains("t.pas:2:") && messages.matches("error").count() == 1, "{messages}");
+    }
+}

@@ -161,6 +161,9 @@ impl Checker<'_> {
         }
         let ty = if value.ty == self.basic.cardinal { self.basic.qword } else { self.working_type(value.ty) };
         let (value, mut items) = (self.emit_as(value, ty), Vec::new());
+        if !self.is_integer(ty) {
+            self.leave_unchecked(value);
+        }
         let value = self.hold_briefly(value, &mut items);
         let again = self.again(value);
         let product = self.operation(Operator::Multiply, self.computed(value), self.computed(again))?;

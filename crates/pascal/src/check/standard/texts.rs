@@ -16,8 +16,8 @@ impl Checker<'_> {
         }
         let length = match self.kind(value.ty) {
             Kind::ShortString(_) => {
-                let (string, zero) = (self.emit(value), self.literal(0, self.basic.longint));
-                let count = self.element(string, zero);
+                let string = self.emit(value);
+                let count = self.length_byte(string);
                 self.convert(count, self.basic.byte)
             }
             Kind::LongString | Kind::Dynamic(_) => {

@@ -93,7 +93,7 @@ fn recount(memory: &mut impl Memory, reference: Address, change: Change) -> Resu
     if count > 0 {
         memory.set_word(at, if change == Change::Retain { count + 1 } else { count - 1 } as u64)?;
     }
-    Ok(count == 1 && change == Change::Release)
+    Ok(matches!((count, change), (1, Change::Release)))
 }
 
 pub(super) fn free<E: Engine>(cx: &mut Context<E>, reference: Address) -> Result<(), Fault> {
@@ -152,18 +152,44 @@ pub(super) fn visit<E: Engine>(
     Ok(dead.into_iter().try_for_each(|reference| free(cx, reference))?)
 }
 
+/// Whether the values are just one long string, as they mostly are.
+#[inline]
+fn is_one_string(memory: &impl Memory, table: Address, bytes: u64) -> Result<bool, Fault> {
+    Ok(bytes == 8 && memory.word(table)? == STRING)
+}
+
+#[inline]
+fn replace_string<E: Engine>(cx: &mut Context<E>, variable: Address, new: Address) -> Outcome {
+    release_string(cx, cx.engine.word(variable)?)?;
+    cx.engine.set_word(variable, new)?;
+    Ok(0)
+}
+
 pub(super) fn retain<E: Engine>(cx: &mut Context<E>, &[at, table, bytes, ..]: &Arguments) -> Outcome {
-    visit(cx, at, bytes, Some(Node::first(table)), Change::Retain)?;
+    if is_one_string(cx.engine, table, bytes)? {
+        let string = cx.engine.word(at)?;
+        recount(cx.engine, string, Change::Retain)?;
+    } else {
+        visit(cx, at, bytes, Some(Node::first(table)), Change::Retain)?;
+    }
     Ok(0)
 }
 
 pub(super) fn release<E: Engine>(cx: &mut Context<E>, &[at, table, bytes, ..]: &Arguments) -> Outcome {
+    if is_one_string(cx.engine, table, bytes)? {
+        return replace_string(cx, at, 0);
+    }
     visit(cx, at, bytes, Some(Node::first(table)), Change::Release)?;
     Ok(0)
 }
 
 /// Assignment. The value is read before the old one is released, since it may lie inside that.
 pub(super) fn share<E: Engine>(cx: &mut Context<E>, &[to, from, table, bytes, ..]: &Arguments) -> Outcome {
+    if is_one_string(cx.engine, table, bytes)? {
+        let string = cx.engine.word(from)?;
+        recount(cx.engine, string, Change::Retain)?;
+        return replace_string(cx, to, string);
+    }
     retain(cx, &[from, table, bytes, 0, 0, 0])?;
     super::text::with_copy(cx, from, bytes << 3, |cx, value| {
         release(cx, &[to, table, bytes, 0, 0, 0])?;

@@ -94,6 +94,27 @@ pub(super) struct Files {
     pub(super) gathered: Vec<Vec<u8>>,
 }
 
+impl Files {
+    /// The file with this handle and its stream, if it has one and no error is waiting.
+    #[inline(always)]
+    fn ready(&mut self, handle: u64) -> Option<(&mut File, StreamId)> {
+        let file = self.table.get_mut((handle & !UNCHECKED) as usize).filter(|_| self.pending.is_none())?;
+        let stream = file.stream?;
+        Some((file, stream))
+    }
+
+    /// A file whose next component starts at the next byte of its stream.
+    #[inline(always)]
+    pub(super) fn ready_to_read(&mut self, handle: u64) -> Option<(&mut File, StreamId)> {
+        self.ready(handle).filter(|(file, _)| file.can_read && !file.is_buffered)
+    }
+
+    #[inline(always)]
+    pub(super) fn ready_to_write(&mut self, handle: u64) -> Option<(&mut File, StreamId)> {
+        self.ready(handle).filter(|(file, _)| file.can_write)
+    }
+}
+
 impl Default for Files {
     fn default() -> Files {
         let standard = |stream| File {
@@ -150,7 +171,7 @@ impl<T: Into<Stop>> From<T> for Trouble {
 pub(super) type Attempt<T = u64> = Result<T, Trouble>;
 
 /// Runs an operation on the file with this handle. After an unchecked error its result is `fallback`.
-#[inline]
+#[inline(never)]
 pub(super) fn attempt<E: Engine>(
     cx: &mut Context<E>,
     handle: u64,

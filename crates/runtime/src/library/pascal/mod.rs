@@ -40,6 +40,8 @@ pub(crate) struct State {
     offers: Vec<formatting::Offer>,
     /// The variants that `new` was told to make, for each block that it made so.
     variants: BTreeMap<Address, u64>,
+    /// Empty; kept for its room.
+    spare_text: Vec<u8>,
     exit_code: u64,
     check_break: u64,
 }
@@ -141,7 +143,8 @@ table! {
     "pascal.unshare" => text::unshare,
     "pascal.resize_text" => text::resize,
     "pascal.text_length" => |cx, &[at, shape, ..]| Ok(text::bytes(cx.engine, at, shape)?.len() as u64),
-    "pascal.compare_text" => |cx, given| tested(cx, given, |a, b| a.cmp(b) as i64),
+    "pascal.compare_text" => |cx, given| tested(cx, given, strings::order),
+    "pascal.is_same_text" => |cx, given| tested(cx, given, strings::are_equal),
     "pascal.text_difference" => |cx, given| tested(cx, given, strings::difference),
     "pascal.caseless_difference" => |cx, given| tested(cx, given, strings::caseless_difference),
     "pascal.is_same_but_for_case" => |cx, given| tested(cx, given, |a, b| a.eq_ignore_ascii_case(b).into()),
@@ -152,11 +155,9 @@ table! {
     },
     "pascal.last_position" => |cx, given| tested(cx, given, strings::last_position),
     "pascal.position" => strings::position,
-    "pascal.substring" => |cx, given| {
-        mapped(cx, given, |text, start, count| strings::part(text, start, count).to_vec())
-    },
-    "pascal.left_part" => |cx, given| {
-        mapped(cx, given, |text, count, _| strings::part(text, 1, count).to_vec())
+    "pascal.substring" => strings::substring,
+    "pascal.left_part" => |cx, &[to, to_shape, at, shape, count, _]| {
+        strings::substring(cx, &[to, to_shape, at, shape, 1, count])
     },
     "pascal.right_part" => |cx, given| mapped(cx, given, strings::right_part),
     "pascal.upper_case" => |cx, given| mapped(cx, given, |text, _, _| text.to_ascii_uppercase()),

@@ -1,6 +1,11 @@
 //! Reading files (6.6.5.2, 6.9.1). Nothing is taken from a stream before the program needs it.
 //!
 //! In the standard every line has an end, even the last, and an end reads as a space.
+//!
+//! The common routines first try to [`scan`] the stream's buffer. They leave the rest to a general way that
+//! goes character by character: the buffer's end, carriage returns, unusual numerals and all errors.
+
+use std::io;
 
 use super::files::{Attempt, BAD_NUMBER, BUFFER_OFFSET, READ_PAST_END, Trouble, attempt, unbuffer};
 use super::{numerals, text};
@@ -11,6 +16,54 @@ const END_OF_FILE: u8 = 26;
 
 fn past_end() -> Trouble {
     Trouble::new(READ_PAST_END, "there is nothing left to read: the end of the file has been reached")
+}
+
+/// Shows `scanner` the bytes that are buffered. If those settle the matter, it says how many it takes.
+#[inline(always)]
+fn scan<E: Engine, T>(
+    cx: &mut Context<E>,
+    handle: u64,
+    scanner: impl FnOnce(&[u8]) -> Option<(usize, T)>,
+) -> io::Result<Option<T>> {
+    let Some((file, stream)) = cx.runtime.pascal.files.ready_to_read(handle) else { return Ok(None) };
+    let buffered = cx.runtime.streams.fill(stream, cx.host)?;
+    let Some((count, result)) = scanner(buffered) else { return Ok(None) };
+    if count > 0 {
+        file.is_mid_line = buffered[count - 1] != b'\n';
+        cx.runtime.streams.consume(stream, count);
+    }
+    Ok(Some(result))
+}
+
+/// Up to 18 digits, which cannot overflow, between blanks.
+#[inline]
+fn plain_integer(text: &[u8]) -> Option<(usize, u64)> {
+    let sign = text.iter().position(|&byte| byte > b' ')?;
+    let start = if text[sign] == b'-' { sign + 1 } else { sign };
+    let (mut end, mut value) = (start, 0u64);
+    while let digit @ 0..=9 = text.get(end)?.wrapping_sub(b'0') {
+        (end, value) = (end + 1, value.wrapping_mul(10).wrapping_add(digit.into()));
+    }
+    (text[end] <= b' ' && (1..=18).contains(&(end - start)))
+        .then_some((end, if start > sign { value.wrapping_neg() } else { value }))
+}
+
+/// A real between blanks that both dialects take: any point has digits on both sides.
+fn plain_real(text: &[u8]) -> Option<(usize, u64)> {
+    let start = text.iter().position(|&byte| byte > b' ')?;
+    let end = start + text[start..].iter().position(|&byte| byte <= b' ')?;
+    if let Some(point) = (start..end).find(|&at| text[at] == b'.')
+        && !(point > start && text[point - 1].is_ascii_digit() && text[point + 1].is_ascii_digit())
+    {
+        return None;
+    }
+    Some((end, numerals::real(&text[start..end]).ok()?))
+}
+
+/// The length of the rest of a line, if a line feed ends it.
+#[inline]
+fn plain_line(text: &[u8]) -> Option<usize> {
+    text.iter().position(|byte| matches!(byte, b'\n' | b'\r')).filter(|&end| text[end] == b'\n')
 }
 
 #[inline]
@@ -144,7 +197,11 @@ pub(super) fn block<E: Engine>(
     })
 }
 
+#[inline(always)]
 pub(super) fn eof<E: Engine>(cx: &mut Context<E>, &[handle, ..]: &Arguments) -> Outcome {
+    if let Some(result) = scan(cx, handle, |text| text.first().map(|_| (0, 0)))? {
+        return Ok(result);
+    }
     attempt(cx, handle, 1, |cx, index| {
         let file = cx.file(index);
         Ok(u64::from(match file.component_bytes {
@@ -158,7 +215,15 @@ pub(super) fn eof<E: Engine>(cx: &mut Context<E>, &[handle, ..]: &Arguments) -> 
     })
 }
 
+#[inline(always)]
 pub(super) fn eoln<E: Engine>(cx: &mut Context<E>, &[handle, ..]: &Arguments) -> Outcome {
+    if let Some(result) = scan(cx, handle, |text| match text.first()? {
+        b'\r' => None,
+        b'\n' => Some((0, 1)),
+        _ => Some((0, 0)),
+    })? {
+        return Ok(result);
+    }
     attempt(cx, handle, 1, |cx, index| match peek(cx, index)? {
         None if cx.runtime.pascal.is_standard => {
             Err(Trouble::new(READ_PAST_END, "`eoln` has no value at the end of the file; test `eof` first"))
@@ -181,7 +246,13 @@ pub(super) fn seek_eoln<E: Engine>(cx: &mut Context<E>, given: &Arguments) -> Ou
     eoln(cx, given)
 }
 
+#[inline(always)]
 pub(super) fn character<E: Engine>(cx: &mut Context<E>, &[handle, ..]: &Arguments) -> Outcome {
+    if let Some(result) =
+        scan(cx, handle, |text| text.first().filter(|&&byte| byte > b'\r').map(|&byte| (1, byte.into())))?
+    {
+        return Ok(result);
+    }
     attempt(cx, handle, 0, |cx, index| {
         let (was_buffered, buffer) = (cx.file(index).is_buffered, cx.file(index).buffer());
         Ok(u64::from(match (take_if(cx, index, |_| true)?, cx.runtime.pascal.is_standard) {
@@ -225,14 +296,22 @@ fn not_a(kind: &str, text: &[u8]) -> Trouble {
     Trouble::new(BAD_NUMBER, format!("a {kind} was to be read, but the input has `{}`", shown.escape_debug()))
 }
 
+#[inline(always)]
 pub(super) fn integer<E: Engine>(cx: &mut Context<E>, &[handle, ..]: &Arguments) -> Outcome {
+    if let Some(result) = scan(cx, handle, plain_integer)? {
+        return Ok(result);
+    }
     attempt(cx, handle, 0, |cx, index| match numeral(cx, index, false)? {
         text if text.is_empty() => Ok(0),
         text => numerals::integer(&text).map_err(|_| not_a("whole number", &text)),
     })
 }
 
+#[inline(always)]
 pub(super) fn real<E: Engine>(cx: &mut Context<E>, &[handle, ..]: &Arguments) -> Outcome {
+    if let Some(result) = scan(cx, handle, plain_real)? {
+        return Ok(result);
+    }
     attempt(cx, handle, 0, |cx, index| {
         let at_end = peek(cx, index)?.is_none();
         match numeral(cx, index, true)? {
@@ -254,20 +333,34 @@ pub(super) fn name<E: Engine>(cx: &mut Context<E>, &[handle, names, shape, ..]: 
 }
 
 pub(super) fn string<E: Engine>(cx: &mut Context<E>, &[to, shape, handle, ..]: &Arguments) -> Outcome {
-    let mut taken = Vec::new();
-    attempt(cx, handle, 0, |cx, index| {
-        let ends_line = ends_line(cx);
-        while (taken.len() as u64) < text::capacity(shape)
-            && let Some(byte) = take_if(cx, index, |byte| !ends_line(byte))?
-        {
-            taken.push(byte);
+    text::store_made(cx, to, shape, |cx, taken| {
+        let scanned = scan(cx, handle, |text| {
+            let count = text::capacity(shape).min(plain_line(text)? as u64) as usize;
+            taken.extend_from_slice(&text[..count]);
+            Some((count, 0))
+        })?;
+        if let Some(result) = scanned {
+            return Ok(result);
         }
-        Ok(0)
-    })?;
-    text::store(cx, to, shape, &taken)
+        attempt(cx, handle, 0, |cx, index| {
+            let ends_line = ends_line(cx);
+            while (taken.len() as u64) < text::capacity(shape)
+                && let Some(byte) = take_if(cx, index, |byte| !ends_line(byte))?
+            {
+                taken.push(byte);
+            }
+            Ok(0)
+        })
+    })
 }
 
+#[inline(always)]
 pub(super) fn line<E: Engine>(cx: &mut Context<E>, &[handle, ..]: &Arguments) -> Outcome {
+    if cx.runtime.pascal.screen.is_none()
+        && scan(cx, handle, |text| Some((plain_line(text)? + 1, ())))?.is_some()
+    {
+        return Ok(0);
+    }
     attempt(cx, handle, 0, |cx, index| {
         let ends_line = ends_line(cx);
         skip_while(cx, index, |byte| !ends_line(byte))?;

@@ -37,6 +37,19 @@ impl Decimal {
         self
     }
 
+    /// As [`Self::new`], but zeros at the end stay where digits after them were cut off, as in Free Pascal. That
+    /// matters only to [`Self::generously_rounded`].
+    fn untrimmed(value: f64, significant: usize) -> Decimal {
+        let mut short = Decimal::new(value, significant);
+        if short.digits.len() < significant && short.digits.windows(2).any(|pair| pair == b"49") {
+            let long = Decimal::new(value, 40);
+            if long.digits.len() > significant && long.digits.starts_with(&short.digits) {
+                short.digits.resize(significant, b'0');
+            }
+        }
+        short
+    }
+
     pub(super) fn is_zero(&self) -> bool {
         self.digits.is_empty()
     }
@@ -110,6 +123,18 @@ pub(super) fn special(value: f64) -> Option<&'static str> {
     }
 }
 
+/// The magnitude in units of the last decimal, where every way of rounding agrees on it. That is so if three
+/// significant digits are to spare and those are not near a half.
+#[inline]
+pub(super) fn plainly_rounded(value: f64, decimals: u64, precision: u64) -> Option<u64> {
+    const POWERS: [f64; 13] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12];
+    let scaled = value.abs() * POWERS.get(decimals as usize)?;
+    let whole = scaled as i64;
+    let above_half = scaled - whole as f64 - 0.5;
+    (scaled < if precision == SINGLE { 1e7 } else { 1e12 } && above_half.abs() > 0.004)
+        .then(|| whole as u64 + u64::from(above_half > 0.0))
+}
+
 /// 6.9.3.4, with three digits of exponent.
 pub(super) fn standard(value: f64, width: usize, decimals: Option<usize>) -> String {
     if let Some(word) = special(value) {
@@ -142,7 +167,8 @@ pub(super) fn free_pascal(
     if let Some(word) = special(value) {
         return format!("{word:>0$}", if width.is_none() { overhead + significant - 1 } else { 0 });
     }
-    let digits = if precision > DOUBLE { Decimal::extended(value) } else { Decimal::new(value, significant) };
+    let digits =
+        if precision > DOUBLE { Decimal::extended(value) } else { Decimal::untrimmed(value, significant) };
     if let Some(decimals) = decimals.map(|decimals| decimals.min(216)) {
         let fixed = digits.clone().generously_rounded(digits.point + decimals as i64).fixed(decimals);
         let fixed = if value.is_sign_negative() { format!("-{fixed}") } else { fixed };

@@ -1,6 +1,6 @@
 //! What Free Pascal's units do with strings. Positions count from 1.
 
-use super::text::{self, LONG};
+use super::text::{self, LONG, Piece};
 use crate::{Arguments, Context, Engine, Outcome, Stop};
 
 /// A string made from another and up to two integers.
@@ -14,6 +14,7 @@ pub(super) fn mapped<E: Engine>(
 }
 
 /// An integer made from two strings.
+#[inline]
 pub(super) fn tested<E: Engine>(
     cx: &mut Context<E>,
     &[left, left_shape, right, right_shape, ..]: &Arguments,
@@ -33,8 +34,47 @@ pub(super) fn feasible<E: Engine>(cx: &mut Context<E>, length: u64) -> Result<us
 
 /// The empty string occurs nowhere.
 pub(super) fn find(part: &[u8], whole: &[u8]) -> Option<usize> {
-    let first = part.first()?;
-    whole.windows(part.len()).position(|window| window[0] == *first && window == part)
+    match *part {
+        [] => None,
+        [only] => find_byte(only, whole),
+        [first, ..] => {
+            let (starts, mut from) = (&whole[..(whole.len() + 1).checked_sub(part.len())?], 0);
+            loop {
+                let at = from + find_byte(first, &starts[from..])?;
+                if whole[at + 1] == part[1] && whole[at..].starts_with(part) {
+                    return Some(at);
+                }
+                from = at + 1;
+            }
+        }
+    }
+}
+
+/// Looks at eight bytes at a time.
+#[inline]
+fn find_byte(wanted: u8, text: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, rest) = text.as_chunks();
+    for (&word, start) in words.iter().zip((0..).step_by(8)) {
+        let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(wanted));
+        // The lowest bit that is set here is in the first byte that is zero.
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zeros != 0 {
+            return Some(start + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+    rest.iter().position(|&byte| byte == wanted).map(|at| text.len() - rest.len() + at)
+}
+
+/// Most strings differ in their first bytes.
+#[inline]
+pub(super) fn order(left: &[u8], right: &[u8]) -> i64 {
+    left.first().cmp(&right.first()).then_with(|| left.cmp(right)) as i64
+}
+
+#[inline]
+pub(super) fn are_equal(left: &[u8], right: &[u8]) -> i64 {
+    (left.len() == right.len() && left.first() == right.first() && left == right).into()
 }
 
 pub(super) fn position<E: Engine>(cx: &mut Context<E>, given: &Arguments) -> Outcome {
@@ -58,9 +98,12 @@ pub(super) fn caseless_difference(left: &[u8], right: &[u8]) -> i64 {
     difference(&left.to_ascii_uppercase(), &right.to_ascii_uppercase())
 }
 
-pub(super) fn part(text: &[u8], start: i64, count: i64) -> &[u8] {
-    let rest = &text[(start.max(1) as usize - 1).min(text.len())..];
-    &rest[..(count.max(0) as usize).min(rest.len())]
+pub(super) fn substring<E: Engine>(
+    cx: &mut Context<E>,
+    &[to, to_shape, at, shape, start, count]: &Arguments,
+) -> Outcome {
+    let (_, rest) = Piece::of(cx.engine, at, shape)?.split((start as i64).saturating_sub(1));
+    text::splice(cx, to, to_shape, [rest.split(count as i64).0])
 }
 
 pub(super) fn right_part(text: &[u8], count: i64, _: i64) -> Vec<u8> {
@@ -118,18 +161,17 @@ pub(super) fn replace<E: Engine>(
 }
 
 pub(super) fn delete<E: Engine>(cx: &mut Context<E>, &[at, shape, start, count, ..]: &Arguments) -> Outcome {
-    mapped(cx, &[at, shape, at, shape, start, count], |text, start, count| match start {
-        ..=0 => text.to_vec(),
-        _ => [part(text, 1, start - 1), part(text, start.saturating_add(count.max(0)), i64::MAX)].concat(),
-    })
+    if start as i64 <= 0 {
+        return Ok(0);
+    }
+    let (before, rest) = Piece::of(cx.engine, at, shape)?.split(start as i64 - 1);
+    text::splice(cx, at, shape, [before, rest.split(count as i64).1])
 }
 
 pub(super) fn insert<E: Engine>(
     cx: &mut Context<E>,
     &[at, shape, addition, addition_shape, position, _]: &Arguments,
 ) -> Outcome {
-    let whole = text::bytes(cx.engine, at, shape)?;
-    let (before, after) = whole.split_at(((position as i64).max(1) as usize - 1).min(whole.len()));
-    let result = [before, text::bytes(cx.engine, addition, addition_shape)?, after].concat();
-    text::store(cx, at, shape, &result)
+    let (before, after) = Piece::of(cx.engine, at, shape)?.split((position as i64).saturating_sub(1));
+    text::splice(cx, at, shape, [before, Piece::of(cx.engine, addition, addition_shape)?, after])
 }

@@ -1,7 +1,7 @@
 //! Writing files (6.6.5.2, 6.9.3 to 6.9.5).
 
 use super::files::{Attempt, GATHERED, Trouble, attempt, unbuffer};
-use super::{RANGE_ERROR, failure, mathematics, numerals, reals, screen, text};
+use super::{RANGE_ERROR, State, failure, mathematics, numerals, reals, screen, text};
 use crate::streams::StreamId;
 use crate::{Address, Arguments, Context, Engine, Outcome, Stop};
 
@@ -45,12 +45,78 @@ fn repeat<E: Engine>(cx: &mut Context<E>, index: usize, byte: u8, mut count: usi
     Ok(0)
 }
 
-#[inline]
+/// The stream of a file, if text that ends in `last` can go straight to it.
+#[inline(always)]
+fn direct_stream(state: &mut State, handle: u64, last: u8) -> Option<StreamId> {
+    let (file, stream) = state.files.ready_to_write(handle)?;
+    if stream == StreamId::OUTPUT && state.screen.is_some() {
+        return None;
+    }
+    (file.is_mid_line, file.is_buffered) = (last != b'\n', false);
+    Some(stream)
+}
+
+#[inline(always)]
 fn field<E: Engine>(cx: &mut Context<E>, handle: u64, bytes: &[u8], width: usize) -> Outcome {
+    if width <= bytes.len()
+        && let Some(stream) =
+            bytes.last().and_then(|&last| direct_stream(&mut cx.runtime.pascal, handle, last))
+    {
+        cx.runtime.streams.write(stream, bytes, cx.host)?;
+        return Ok(0);
+    }
     attempt(cx, handle, 0, |cx, index| {
         repeat(cx, index, b' ', width.saturating_sub(bytes.len()))?;
         emit(cx, index, bytes)
     })
+}
+
+/// A number's text, built from the right over the blanks that pad it.
+struct Numeral {
+    room: [u8; Numeral::ROOM],
+    start: usize,
+}
+
+impl Numeral {
+    const ROOM: usize = 48;
+
+    /// `digits` has a point put before its last `decimals`, of which there are at most 20.
+    #[inline(always)]
+    fn new(is_negative: bool, mut digits: u64, decimals: usize) -> Numeral {
+        let mut numeral = Numeral { room: [b' '; Numeral::ROOM], start: Numeral::ROOM };
+        if decimals > 0 {
+            for _ in 0..decimals {
+                numeral.prepend(b'0' + (digits % 10) as u8);
+                digits /= 10;
+            }
+            numeral.prepend(b'.');
+        }
+        while digits >= 100 {
+            let pair = (digits % 100) as u8;
+            numeral.prepend(b'0' + pair % 10);
+            numeral.prepend(b'0' + pair / 10);
+            digits /= 100;
+        }
+        numeral.prepend(b'0' + digits as u8 % 10);
+        if digits >= 10 {
+            numeral.prepend(b'0' + digits as u8 / 10);
+        }
+        if is_negative {
+            numeral.prepend(b'-');
+        }
+        numeral
+    }
+
+    #[inline(always)]
+    fn prepend(&mut self, byte: u8) {
+        self.start -= 1;
+        self.room[self.start] = byte;
+    }
+
+    #[inline(always)]
+    fn write<E: Engine>(&self, cx: &mut Context<E>, handle: u64, width: usize) -> Outcome {
+        field(cx, handle, &self.room[self.start.min(Numeral::ROOM.saturating_sub(width))..], width)
+    }
 }
 
 /// The standard has a width for what is given none, and allows none below 1.
@@ -67,11 +133,13 @@ fn width<E>(cx: &Context<E>, given: u64, standard: usize) -> Result<usize, Stop>
 }
 
 pub(super) fn integer<E: Engine>(cx: &mut Context<E>, &[handle, value, given, ..]: &Arguments) -> Outcome {
-    field(cx, handle, itoa::Buffer::new().format(value as i64).as_bytes(), width(cx, given, INTEGER_WIDTH)?)
+    let (value, width) = (value as i64, width(cx, given, INTEGER_WIDTH)?);
+    Numeral::new(value < 0, value.unsigned_abs(), 0).write(cx, handle, width)
 }
 
 pub(super) fn unsigned<E: Engine>(cx: &mut Context<E>, &[handle, value, given, ..]: &Arguments) -> Outcome {
-    field(cx, handle, itoa::Buffer::new().format(value).as_bytes(), width(cx, given, INTEGER_WIDTH)?)
+    let width = width(cx, given, INTEGER_WIDTH)?;
+    Numeral::new(false, value, 0).write(cx, handle, width)
 }
 
 /// In the standard a narrow field cuts a string.
@@ -92,6 +160,13 @@ pub(super) fn truth<E: Engine>(cx: &mut Context<E>, &[handle, value, given, ..]:
 pub(super) fn string<E: Engine>(cx: &mut Context<E>, &[handle, at, shape, given, ..]: &Arguments) -> Outcome {
     if text::is_character(shape) {
         return field(cx, handle, &[at as u8], width(cx, given, 1)?);
+    }
+    if given == ABSENT
+        && let text @ &[.., last] = text::bytes(cx.engine, at, shape)?
+        && let Some(stream) = direct_stream(&mut cx.runtime.pascal, handle, last)
+    {
+        cx.runtime.streams.write(stream, text, cx.host)?;
+        return Ok(0);
     }
     text::with_copy(cx, at, shape, |cx, text| word(cx, handle, text, width(cx, given, text.len())?))?
 }
@@ -119,7 +194,14 @@ pub(super) fn real<E: Engine>(
     &[handle, bits, given, decimals, precision, _]: &Arguments,
 ) -> Outcome {
     let (value, room) = (mathematics::real(bits), width(cx, given, REAL_WIDTH)?);
-    let text = if cx.runtime.pascal.is_standard {
+    let is_standard = cx.runtime.pascal.is_standard;
+    if (decimals > 0 || !is_standard)
+        && let Some(digits) = reals::plainly_rounded(value, decimals, precision)
+    {
+        let is_negative = value.is_sign_negative() && (digits > 0 || !is_standard);
+        return Numeral::new(is_negative, digits, decimals as usize).write(cx, handle, room);
+    }
+    let text = if is_standard {
         let decimals = (decimals != ABSENT).then(|| width(cx, decimals, 0)).transpose()?;
         super::strings::feasible(cx, decimals.unwrap_or(room) as u64)?;
         reals::standard(value, room, decimals)
