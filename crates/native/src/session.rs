@@ -107,14 +107,14 @@ impl DirectEngine for NativeEngine<'static> {
         // SAFETY: only generated code comes here, through a gate, while `start` waits with the session.
         let session = unsafe { &mut *CURRENT.get() };
         primitive(&mut session.runtime, &mut session.engine, session.host)
-            .unwrap_or_else(|stop| abandon(stop))
+            .unwrap_or_else(|stop| abandon(*stop))
     }
 }
 
 /// Returns to [`run`] and leaves the program's stack as it is, to be read for the call chain.
 #[cold]
-pub(crate) fn abandon(stop: Box<Stop>) -> ! {
+pub(crate) fn abandon(stop: Stop) -> ! {
     // SAFETY: a program is running, so `CURRENT` and its way out are set.
-    unsafe { (*(*CURRENT.get()).way_out).suspend(*stop) };
+    unsafe { (*(*CURRENT.get()).way_out).suspend(stop) };
     unreachable!("an abandoned program is never resumed")
 }

@@ -63,5 +63,5 @@ extern "sysv64" fn report(signal: c_int, address: Address) -> ! {
     // The only trap that Cranelift adds to our code is that of a division by zero.
     let divided = matches!(signal, libc::SIGFPE | libc::SIGILL);
     let fault = if divided { Fault::of(Violation::ZeroDivisor) } else { Fault::at_address(address) };
-    abandon(Box::new(fault.into()))
+    abandon(fault.into())
 }

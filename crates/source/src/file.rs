@@ -118,13 +118,13 @@ impl Sources {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
         let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+        let text = with_line_feeds(text.into_owned());
 
         // The gap keeps the end of one file apart from the start of the next.
         let origin = self.files.last().map_or(0, |last| last.origin + last.text.len() as u32 + 1);
         let later_lines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(later_lines).collect();
-        let file =
-            SourceFile { name: name.to_owned(), text: text.into_owned(), encoding, origin, line_starts };
+        let file = SourceFile { name: name.to_owned(), text, encoding, origin, line_starts };
         self.files.push_mut(file)
     }
 
@@ -144,4 +144,13 @@ impl Sources {
         let file = self.file_of(span);
         Location { file: &file.name, line: file.line_of(span) }
     }
+}
+
+/// A carriage return that stands alone ends a line, in every language.
+fn with_line_feeds(mut text: String) -> String {
+    let returns = text.match_indices('\r').map(|(at, _)| at);
+    for at in returns.filter(|at| !text[at + 1..].starts_with('\n')).collect::<Vec<usize>>() {
+        text.replace_range(at..=at, "\n");
+    }
+    text
 }

@@ -1,7 +1,7 @@
 //! Where a block only branches on a phi, the predecessors that give it a constant go straight to the outcome.
 //! That is what becomes of an inlined function that returns true or false.
 
-use uplevel_lir::{Exit, Function, Operand};
+use uplevel_lir::{BlockId, Exit, Function, Operand};
 
 use super::ssa;
 use crate::edit::{add_block, append_phi_moves, copy_phi_entries, phi_count, phis};
@@ -22,8 +22,11 @@ pub(crate) fn thread_jumps(function: &mut Function) -> bool {
             continue;
         }
         let site = block.exit.site;
-        for (from, value) in incoming.to_vec() {
-            let Operand::Constant(_, left) = value else { continue };
+        let constant = |&(from, value): &(BlockId, Operand)| match value {
+            Operand::Constant(_, left) => Some((from, left)),
+            Operand::Reg(_) => None,
+        };
+        for (from, left) in incoming.iter().filter_map(constant).collect::<Vec<_>>() {
             let target = if test.comparison.holds(ty, left, right) { then } else { otherwise };
             let shortcut = add_block(function, Exit::Jump(target), site);
             append_phi_moves(function, id, from, shortcut);

@@ -2,7 +2,7 @@
 
 use uplevel_lir::{HEADER_BYTES, Header, ShapeId};
 
-use crate::heap::{copying, manual};
+use crate::heap::manual;
 use crate::primitives::table;
 use crate::streams::StreamId;
 use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};

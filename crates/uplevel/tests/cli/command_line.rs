@@ -71,7 +71,9 @@ fn a_file_gives_the_same_however_it_was_saved() {
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin1: Vec<u8> = text.chars().map(|character| character as u8).collect();
     let clean = program("p.tig", text.replace('\r', "")).attempt("run");
-    for bytes in [text.into(), format!("\u{feff}{text}\u{1a}").into(), utf16, latin1] {
+    for bytes in
+        [text.into(), text.replace('\n', "").into(), format!("\u{feff}{text}\u{1a}").into(), utf16, latin1]
+    {
         let outcome = program("p.tig", bytes).attempt("run");
         assert_eq!((outcome.output, outcome.errors), (clean.output.clone(), clean.errors.clone()));
     }
