@@ -8,6 +8,7 @@ mod generate;
 mod heap;
 mod layout;
 mod manual;
+mod optimiser;
 mod programs;
 mod random;
 mod support;

@@ -1,31 +1,65 @@
-//! Seeded random programs print the same under every engine and organisation.
+//! Seeded random programs print the same under every engine and organisation, optimised or not.
+
+use std::fs;
+use std::path::Path;
 
 use crate::generate;
 use crate::support::{PRESETS, items, program};
 
-/// `UPLEVEL_SEEDS=1000` makes a longer search.
+/// `UPLEVEL_SEEDS=1000` or `UPLEVEL_SEEDS=500..1000` makes a longer search.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("UPLEVEL_SEEDS").map_or(40, |count| count.parse().unwrap())
+    let Ok(seeds) = std::env::var("UPLEVEL_SEEDS") else { return 0..40 };
+    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
+    first.parse().unwrap()..end.parse().unwrap()
 }
 
-fn agree_everywhere(name: &str, source: &str) {
-    let program = program(name, source);
-    let native = program.attempt("run");
-    assert!(matches!(native.status, 0 | 70) && !native.output.is_empty(), "{source}\n{}", native.errors);
-    for flags in PRESETS.into_iter().chain(["--engine native", "--org appel --arg-regs 1"]) {
+/// Optimised code must do what each set of flags does. A program that fails is kept in Cargo's scratch folder.
+fn agree(name: &str, source: &str, others: &[&str]) {
+    let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::write(&kept, source).unwrap();
+    let (program, shown) = (program(name, source), kept.display());
+    let optimised = program.attempt("run");
+    assert!(
+        matches!(optimised.status, 0 | 70) && !optimised.output.is_empty(),
+        "{shown}\n{}",
+        optimised.errors
+    );
+    for flags in others {
         let other = program.attempt(&format!("run --gc-stress {flags}"));
-        assert_eq!((&other.output, &other.errors), (&native.output, &native.errors), "{flags}\n{source}");
+        assert_eq!((&other.output, &other.errors), (&optimised.output, &optimised.errors), "{shown} {flags}");
     }
+    // Another run of the tests may have removed it.
+    let _ = fs::remove_file(kept);
+}
+
+const REFERENCES: [&str; 2] = ["--unoptimised", "--engine machine"];
+
+fn agree_everywhere(name: &str, source: &str) {
+    agree(
+        name,
+        source,
+        &[&PRESETS[..], &["--unoptimised", "--engine native", "--org appel --arg-regs 1"]].concat(),
+    );
 }
 
 #[test]
 fn tiger_programs_agree() {
-    seeds().for_each(|seed| agree_everywhere("p.tig", &generate::tiger(seed)));
+    seeds().for_each(|seed| agree_everywhere(&format!("seed{seed}.tig"), &generate::tiger(seed)));
 }
 
 #[test]
 fn triangle_programs_agree() {
-    seeds().for_each(|seed| agree_everywhere("p.tri", &generate::triangle(seed)));
+    seeds().for_each(|seed| agree_everywhere(&format!("seed{seed}.tri"), &generate::triangle(seed)));
+}
+
+#[test]
+fn pascal_programs_agree() {
+    seeds().for_each(|seed| agree(&format!("seed{seed}.pas"), &generate::pascal(seed), &REFERENCES));
+}
+
+#[test]
+fn c_programs_agree() {
+    seeds().for_each(|seed| agree(&format!("seed{seed}.c"), &generate::c(seed), &REFERENCES));
 }
 
 #[test]

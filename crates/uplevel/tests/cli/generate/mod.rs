@@ -1,8 +1,10 @@
-//! Random programs that are well typed, end, and read nothing unset. No routine calls itself.
+//! Random programs that are well typed, end, and read nothing unset. Some end with a fault.
 
+mod imperative;
 mod tiger;
 mod triangle;
 
+pub(crate) use imperative::{c, pascal};
 pub(crate) use tiger::tiger;
 pub(crate) use triangle::triangle;
 
@@ -13,21 +15,24 @@ struct Routine<T> {
 }
 
 /// The names that are visible, with types of kind `T`.
-struct Generator<T> {
+struct Generator<T, C = ()> {
     random: fastrand::Rng,
     names: usize,
     /// With whether each can be assigned.
     variables: Vec<(String, T, bool)>,
     routines: Vec<Routine<T>>,
+    /// Whatever else one kind of program needs.
+    context: C,
 }
 
-impl<T: Copy + PartialEq> Generator<T> {
-    fn new(seed: u64) -> Self {
+impl<T: Copy + PartialEq, C> Generator<T, C> {
+    fn new(seed: u64, context: C) -> Self {
         Generator {
             random: fastrand::Rng::with_seed(seed),
             names: 0,
             variables: Vec::new(),
             routines: Vec::new(),
+            context,
         }
     }
 

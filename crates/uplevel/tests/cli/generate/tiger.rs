@@ -20,17 +20,96 @@ fn name(ty: Type) -> &'static str {
 }
 
 pub(crate) fn tiger(seed: u64) -> String {
-    let mut generator = Generator::<Type>::new(seed);
+    let mut generator = Generator::<Type>::new(seed, ());
     let declarations = generator.several(8, "\n", |g| g.declaration(3));
     let body = generator.several(6, ";\n", |g| g.statement(3));
+    let (mut workers, mut calls) = (String::new(), String::new());
+    for _ in 0..3 {
+        let (worker, call) =
+            if generator.random.bool() { generator.array_loop() } else { generator.recursion() };
+        workers += &worker;
+        calls += &format!("printi({call}); print(\" \");\n");
+    }
     format!(
         "let type node = {{value: int, text: string, next: node}} type nodes = array of node
          function after(n: node): node = if n.next = nil then n else n.next
-         {declarations}\nin print(\"go\");\n{body} end"
+         type row = array of int var size := 50 var a := row[size] of 1 var b := row[size] of 2 var total := 0
+         {declarations}\n{workers}in print(\"go\");\n{body};
+         for i := 0 to size - 1 do (a[i] := i * i - 90; b[i] := 7 - i);
+         for lap := 0 to 3 do ({calls}for i := 0 to size - 1 do total := total * 31 + a[i] - b[i]; printi(total))
+         end"
     )
 }
 
 impl Generator<Type> {
+    /// A function that loops over rows, and a call of it. The last lap may overrun them.
+    fn array_loop(&mut self) -> (String, String) {
+        let element = |g: &mut Self| {
+            format!(
+                "{}[{}]",
+                g.pick(&["p", "q", "a"]),
+                g.pick(&["i", "i", "i", "i + 1", "i + shift", "shift"])
+            )
+        };
+        let term = |g: &mut Self| match g.random.u8(..6) {
+            0 => g.pick(&["i", "shift", "sum", "total", "cell.value", "1000 / (last - 49)"]).to_owned(),
+            _ => element(g),
+        };
+        let turn = self.several(2, ";\n", |g| {
+            let (value, sum) = (term(g), g.pick(&["sum", "sum", "total", "cell.value"]));
+            match g.random.u8(..6) {
+                0 => format!("{sum} := {sum} + {value}"),
+                1 => format!("if {value} > {} then {sum} := {sum} + 1", term(g)),
+                2 => format!("{} := shift", element(g)),
+                3 if g.random.bool() => format!("if {value} = 10 then break"),
+                _ => format!("{} := {value} {} {}", element(g), g.pick(&["+", "-", "*"]), term(g)),
+            }
+        });
+        let turns = match (self.random.u8(..4), self.pick(&["1", "1", "3", "shift + 1"])) {
+            (0, step) => format!("let var i := 0 in while i < last do ({turn}; i := i + ({step})) end"),
+            (1, step) => format!("let var i := last in while i >= 0 do ({turn}; i := i - ({step})) end"),
+            _ => format!("for i := 0 to last do ({turn})"),
+        };
+        let name = self.fresh("loop");
+        let function = format!(
+            "function {name}(p: row, q: row, last: int, shift: int): int =
+             let var sum := 0 var cell := node {{value = 3, text = \"\", next = nil}}
+             in {turns}; sum + cell.value end\n"
+        );
+        let (p, q) = (self.pick(&["a", "b"]), self.pick(&["a", "b"]));
+        (
+            function,
+            format!(
+                "{name}({p}, {q}, {} + lap, {})",
+                self.random.u8(30..44),
+                self.pick(&["1", "2", "lap", "lap * 3"])
+            ),
+        )
+    }
+
+    /// A function that calls itself, perhaps by way of another, and a call of it. The last lap may fault.
+    fn recursion(&mut self) -> (String, String) {
+        let name = self.fresh("recur");
+        let term = |g: &mut Self| g.pick(&["n", "x", "3", "a[n]", "x * 3", "100 / (n + 7 - x)", "b[n * 4]"]);
+        let again = |g: &mut Self| {
+            format!("{name}{}(n - {}, {})", g.pick(&["", "", "_again"]), g.random.u8(1..3), term(g))
+        };
+        let (call, operator) = (again(self), self.pick(&["+", "*", "-"]));
+        let deeper = match self.random.u8(..4) {
+            0 => call,
+            1 => format!("{} {operator} {call}", again(self)),
+            2 => format!("if x > n then {call} else {}", again(self)),
+            _ => format!("{} {operator} {call}", term(self)),
+        };
+        let function = format!(
+            "function {name}(n: int, x: int): int =\nif n < 2 then {} else {deeper}
+             function {name}_again(n: int, x: int): int =\n{name}(n, {})\n",
+            term(self),
+            self.pick(&["x", "x + 1", "a[x]"])
+        );
+        (function, format!("{name}({} + lap, lap)", self.random.u8(5..11)))
+    }
+
     fn declaration(&mut self, depth: u32) -> String {
         let ty = self.pick(&TYPES);
         if depth == 0 || self.random.bool() {

@@ -23,7 +23,7 @@ fn name(ty: Type) -> &'static str {
 }
 
 pub(crate) fn triangle(seed: u64) -> String {
-    let mut generator = Generator::<Type>::new(seed);
+    let mut generator = Generator::<Type>::new(seed, ());
     generator.variables.push(("g".to_owned(), Type::Integer, true));
     generator.routines.push(Routine {
         name: "half".to_owned(),
@@ -32,14 +32,58 @@ pub(crate) fn triangle(seed: u64) -> String {
     });
     let declarations = generator.several(5, ";\n", |g| g.declaration(3));
     let body = generator.several(4, ";\n", |g| g.command(3));
+    let (array_loop, recursion) = (generator.array_loop(), generator.recursion());
+    let (last, depth) = (generator.random.u8(28..38), generator.random.u8(3..9));
+    let other = generator.pick(&["a", "b"]);
     format!(
         "let type Pair ~ record b: Boolean, n: Integer end; var g: Integer;
-         func half(n: Integer): Integer ~ n / 2
-         in begin g := 1; putint(g); let {declarations}\nin begin {body} end end"
+         func half(n: Integer): Integer ~ n / 2;
+         type Row ~ array 40 of Integer; var a: Row; var b: Row; var lap: Integer;
+         {array_loop};\n{recursion}
+         in begin g := 1; putint(g); let {declarations}\nin begin {body} end;
+         lap := 0; while lap < 40 do begin a[lap] := lap - 9; b[lap] := 50 - lap; lap := lap + 1 end;
+         lap := 0; while lap < 4 do begin
+           sweep(var a, var {other}, var b[lap], {last} + lap, lap); putint(recur({depth} + lap, lap));
+           g := 0; while g < 40 do begin putint(a[g]); putint(b[g]); g := g + 1 end; lap := lap + 1
+         end end"
     )
 }
 
 impl Generator<Type> {
+    /// The procedure `sweep`, which may overflow or overrun its rows part-way.
+    fn array_loop(&mut self) -> String {
+        let element = |g: &mut Self| {
+            format!("{}[{}]", g.pick(&["p", "q"]), g.pick(&["i", "i", "i + 1", "i + shift", "shift"]))
+        };
+        let turn = self.several(2, ";\n", |g| match (g.random.u8(..5), g.pick(&["sum", "r"])) {
+            (0, sum) => format!("{sum} := {sum} + {}", element(g)),
+            (1, sum) => format!("if {} > 5 then {sum} := {sum} + 1 else", element(g)),
+            (2, sum) => format!("{} := {}", element(g), g.pick(&["shift", "last", "i", sum])),
+            _ => format!("{} := {} {} {}", element(g), element(g), g.pick(&["+", "-"]), element(g)),
+        });
+        let step = self.pick(&["1", "1", "2", "(shift + 1)"]);
+        let turns = match self.random.u8(..3) {
+            0 => format!("i := last; while i >= 0 do begin {turn}; i := i - {step} end"),
+            _ => format!("i := 0; while i < last do begin {turn}; i := i + {step} end"),
+        };
+        format!(
+            "proc sweep(var p: Row, var q: Row, var r: Integer, last: Integer, shift: Integer) ~
+             let var i: Integer; var sum: Integer in begin sum := 0; {turns}; putint(sum) end"
+        )
+    }
+
+    /// The function `recur`, which may fault deep down.
+    fn recursion(&mut self) -> String {
+        let term = |g: &mut Self| g.pick(&["n", "x", "a[n]", "(x * 3)", "half(x)", "(100 / (n + 1 - x))"]);
+        let again = |g: &mut Self| format!("recur(n - {}, {})", g.random.u8(1..3), term(g));
+        let deeper = match self.random.u8(..4) {
+            0 => format!("{} + {}", again(self), again(self)),
+            1 => format!("{} {} {}", term(self), self.pick(&["+", "*"]), again(self)),
+            _ => again(self),
+        };
+        format!("func recur(n: Integer, x: Integer): Integer ~\nif n < 2 then {} else {deeper}", term(self))
+    }
+
     fn declaration(&mut self, depth: u32) -> String {
         let ty = self.pick(&VALUES);
         if depth == 0 || self.random.u8(..3) == 0 {
