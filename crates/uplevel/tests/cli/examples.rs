@@ -120,3 +120,23 @@ fn the_first_arguments_arrive_in_registers() {
         assert_eq!(homes(&named(&layout["routines"], "twice")["variables"]), "z a0");
     }
 }
+
+#[test]
+fn c_has_four_zones_with_a_pointer_into_each() {
+    let snapshot = example("zones.c").snapshot("10");
+    assert_eq!(columns(&snapshot["globals"], &["name", "value"]), "calls 1, kept 5");
+    assert_eq!(columns(&snapshot["heap"], &["type", "size", "line"]), "int 4 19");
+    let [outer, inner] = [1, 2].map(|depth| &snapshot["frames"][depth]["variables"]);
+    assert_eq!(named(inner, "from_stack")["points_to"], named(outer, "local")["address"]);
+    assert_eq!(named(inner, "from_heap")["points_to"], snapshot["heap"][0]["address"]);
+    assert_eq!(named(outer, "routine")["value"], named(&snapshot["code"], "inner")["name"]);
+}
+
+#[test]
+fn a_conformant_array_travels_with_its_bounds() {
+    let snapshot = example("dope.pas").snapshot("sum");
+    let variables = &snapshot["frames"][0]["variables"];
+    let bounds = items(variables).iter().filter(|variable| variable["role"] == "dope_vector");
+    assert_eq!(columns(&bounds.cloned().collect(), &["name", "value"]), "top 2, bottom 4, left 5, right 8");
+    assert_eq!(named(variables, "m")["points_to"], named(&snapshot["globals"], "grid")["address"]);
+}

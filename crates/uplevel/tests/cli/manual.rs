@@ -8,6 +8,7 @@ use crate::support::{finish, project, uplevel};
 fn the_commands_print_what_is_shown() {
     let pages = fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut commands = 0;
+    let pages = pages.filter(|path| path.is_file());
     for page in pages.chain([project().join("README.md")]) {
         let text = fs::read_to_string(&page).unwrap();
         let blocks =
