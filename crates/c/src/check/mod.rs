@@ -68,7 +68,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
-        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        if diagnostic.severity == Severity::Error {
+            self.errors += 1;
+        }
         self.diagnostics.push(diagnostic);
     }
 

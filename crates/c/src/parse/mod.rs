@@ -86,7 +86,9 @@ impl Parser<'_> {
     #[inline]
     fn eat(&mut self, fixed: &str) -> bool {
         let is_there = self.is_at(fixed);
-        self.position += usize::from(is_there);
+        if is_there {
+            self.position += 1;
+        }
         is_there
     }
 

@@ -362,7 +362,11 @@ fn escaped(text: &str) -> String {
 fn parenthesised_length(tokens: &[Token]) -> Option<usize> {
     let mut depth = 0;
     let closing = tokens.iter().position(|token| {
-        depth += i32::from(token.fixed() == "(") - i32::from(token.fixed() == ")");
+        match token.fixed() {
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            _ => {}
+        }
         depth <= 0
     })?;
     (closing > 0).then_some(closing + 1)
