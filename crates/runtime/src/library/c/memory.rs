@@ -38,7 +38,58 @@ pub(super) fn text(memory: &impl Memory, start: Address) -> Result<&[u8], Fault>
 
 #[inline(always)]
 pub(super) fn text_within(memory: &impl Memory, start: Address, most: u64) -> Result<&[u8], Fault> {
-    up_to(memory, start, most, |bytes| memchr::memchr(0, bytes))
+    up_to(memory, start, most, |bytes| find_byte(0, bytes))
+}
+
+/// Most strings are short, and for those the choice of the widest instructions costs more than it saves.
+#[inline(always)]
+pub(super) fn find_byte(wanted: u8, bytes: &[u8]) -> Option<usize> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some((near, far)) = bytes.split_first_chunk::<96>()
+        && let Some(finder) = memchr::arch::x86_64::sse2::memchr::One::new(wanted)
+    {
+        for (position, chunk) in near.as_chunks::<16>().0.iter().enumerate() {
+            if let Some(at) = finder.find(chunk) {
+                return Some(16 * position + at);
+            }
+        }
+        return memchr::memchr(wanted, far).map(|at| near.len() + at);
+    }
+    memchr::memchr(wanted, bytes)
+}
+
+/// For bytes that are all set. A few are moved in overlapping pieces, which needs no call.
+#[inline(always)]
+pub(super) fn copy_text(
+    memory: &mut impl Memory,
+    to: Address,
+    from: Address,
+    length: u64,
+) -> Result<(), Fault> {
+    #[inline(always)]
+    fn ends<const N: usize>(
+        memory: &mut impl Memory,
+        to: Address,
+        from: Address,
+        length: u64,
+    ) -> Result<(), Fault> {
+        let last = length - N as u64;
+        let (head, tail) = (memory.load::<N>(from)?, memory.load::<N>(from + last)?);
+        memory.store(to, &head)?;
+        memory.store(to + last, &tail)
+    }
+    match length {
+        1..=3 => {
+            // One way for three lengths is one branch less to mispredict.
+            let (middle, last) = (length / 2, length - 1);
+            let bytes: [[u8; 1]; 3] =
+                [memory.load(from)?, memory.load(from + middle)?, memory.load(from + last)?];
+            [0, middle, last].into_iter().zip(bytes).try_for_each(|(at, byte)| memory.store(to + at, &byte))
+        }
+        4..=8 => ends::<4>(memory, to, from, length),
+        9..=16 => ends::<8>(memory, to, from, length),
+        _ => memory.copy(to, from, length),
+    }
 }
 
 /// The bytes from `start` on that all `belong`.

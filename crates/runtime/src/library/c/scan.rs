@@ -57,8 +57,16 @@ pub(super) fn scan<E: Engine>(
 }
 
 impl<E: Engine> Scanner<'_, '_, E> {
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Result<Option<u8>, Stop> {
+        match self.try_take(|bytes, _| Some((0, *bytes.first()?))) {
+            Some(byte @ 1..) => Ok(Some(byte)),
+            _ => self.peek_after_filling(),
+        }
+    }
+
+    #[cold]
+    fn peek_after_filling(&mut self) -> Result<Option<u8>, Stop> {
         match self.source {
             Source::File(handle) => {
                 Ok(files::buffered(self.cx.runtime, self.cx.host, handle)?.first().copied())
@@ -110,6 +118,7 @@ impl<E: Engine> Scanner<'_, '_, E> {
         Ok(true)
     }
 
+    #[inline(always)]
     fn skip_space(&mut self) -> Result<(), Stop> {
         while self.peek()?.is_some_and(is_space) {
             self.consume();
@@ -143,15 +152,19 @@ impl<E: Engine> Scanner<'_, '_, E> {
     #[inline]
     fn take_all(&mut self, suits: impl Fn(u8) -> bool) -> Result<bool, Stop> {
         let before = self.field.len();
-        while self.take(&suits)? {
-            let room = self.room;
-            let taken = self.try_take(|bytes, field| {
-                let count =
-                    bytes.iter().take(room as usize).take_while(|&&byte| byte != 0 && suits(byte)).count();
-                field.extend_from_slice(&bytes[..count]);
-                Some((count, count as u64))
+        loop {
+            let (room, start) = (self.room as usize, self.field.len());
+            let has_ended = self.try_take(|bytes, field| {
+                for &byte in bytes.iter().take(room).take_while(|&&byte| byte != 0 && suits(byte)) {
+                    field.push(byte);
+                }
+                let count = field.len() - start;
+                Some((count, bytes.get(count).is_some_and(|&next| next != 0)))
             });
-            self.room -= taken.unwrap_or(0);
+            self.room -= (self.field.len() - start) as u64;
+            if has_ended == Some(true) || !self.take(&suits)? {
+                break;
+            }
         }
         Ok(self.field.len() > before)
     }

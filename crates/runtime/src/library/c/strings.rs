@@ -1,7 +1,8 @@
 //! string.h and ctype.h, in the "C" locale.
 
 use super::memory::{
-    ByteSet, in_every_byte, run_of, store_text, stretch, text, text_within, up_to, words, zero_bytes,
+    ByteSet, copy_text, find_byte, in_every_byte, run_of, store_text, stretch, text, text_within, up_to,
+    words, zero_bytes,
 };
 use super::{int, process};
 use crate::{Address, Arguments, Context, Engine, Fault, Memory, Outcome};
@@ -20,7 +21,7 @@ pub(super) fn copy(
     most: u64,
 ) -> Result<Address, Fault> {
     let length = length(memory, from, most)?;
-    memory.copy(to, from, length)?;
+    copy_text(memory, to, from, length)?;
     memory.store(to + length, &[0])?;
     Ok(to + length)
 }
@@ -34,7 +35,7 @@ pub(super) fn append(memory: &mut impl Memory, to: Address, from: Address, most:
 pub(super) fn strncpy<E: Engine>(cx: &mut Context<E>, &[to, from, room, ..]: &Arguments) -> Outcome {
     if room > 0 {
         let length = length(cx.engine, from, room)?;
-        cx.engine.copy(to, from, length)?;
+        copy_text(cx.engine, to, from, length)?;
         if length < room {
             cx.engine.bytes_mut(to + length, room - length)?.fill(0);
         }
@@ -130,8 +131,19 @@ pub(super) fn memset<E: Engine>(cx: &mut Context<E>, &[start, byte, length, ..]:
 }
 
 pub(super) fn memchr<E: Engine>(cx: &mut Context<E>, &[start, wanted, most, ..]: &Arguments) -> Outcome {
-    let before = up_to(cx.engine, start, most, |bytes| memchr::memchr(wanted as u8, bytes))?.len() as u64;
+    let before = up_to(cx.engine, start, most, |bytes| find_byte(wanted as u8, bytes))?.len() as u64;
     Ok(if before < most { start + before } else { 0 })
+}
+
+/// The first byte that is zero or in `set`, within so many whole words.
+#[inline(always)]
+fn find_among(bytes: &[u8], set: &[u8], most_words: usize) -> Option<usize> {
+    words(bytes).take(most_words).enumerate().find_map(|(position, word)| {
+        let found = set
+            .iter()
+            .fold(zero_bytes(word), |found, &member| found | zero_bytes(word ^ in_every_byte(member)));
+        (found != 0).then(|| 8 * position + found.trailing_zeros() as usize / 8)
+    })
 }
 
 /// The address of the first byte of a string that `stops`, or of its zero; and that byte.
@@ -142,18 +154,33 @@ fn find(memory: &impl Memory, start: Address, stops: impl Fn(u8) -> bool) -> Res
 }
 
 /// As [`find`], for the first byte that is in the string `set`, or that is not.
+#[inline(always)]
 pub(super) fn find_in_set(
     memory: &impl Memory,
     start: Address,
     set: Address,
     is_member: bool,
 ) -> Result<(Address, u8), Fault> {
-    let set = ByteSet::of(text(memory, set)?.iter().copied());
+    const FEW_MEMBERS: usize = 8;
+    let set = text(memory, set)?;
+    let bytes = stretch(memory, start)?;
+    if set.len() <= FEW_MEMBERS {
+        let near = match is_member {
+            true => find_among(bytes, set, usize::MAX),
+            false => bytes.iter().take(4).position(|byte| set.iter().all(|member| member != byte)),
+        };
+        if let Some(at) = near {
+            return Ok((start + at as u64, bytes[at]));
+        }
+    }
+    let set = ByteSet::of(set.iter().copied());
     find(memory, start, |byte| set.has(byte) == is_member)
 }
 
 pub(super) fn strchr<E: Engine>(cx: &mut Context<E>, &[start, wanted, ..]: &Arguments) -> Outcome {
-    let before = up_to(cx.engine, start, u64::MAX, |bytes| memchr::memchr2(wanted as u8, 0, bytes))?;
+    let before = up_to(cx.engine, start, u64::MAX, |bytes| {
+        find_among(bytes, &[wanted as u8], 2).or_else(|| memchr::memchr2(wanted as u8, 0, bytes))
+    })?;
     let at = start + before.len() as u64;
     Ok(if cx.engine.load(at)? == [wanted as u8] { at } else { 0 })
 }
@@ -209,9 +236,8 @@ fn split(memory: &mut impl Memory, start: Address, separators: Address) -> Resul
     if start == 0 {
         return Ok((0, 0));
     }
-    let separators = ByteSet::of(text(memory, separators)?.iter().copied());
-    let (token, first) = find(memory, start, |byte| !separators.has(byte))?;
-    let (end, separator) = find(memory, token, |byte| separators.has(byte))?;
+    let (token, first) = find_in_set(memory, start, separators, false)?;
+    let (end, separator) = find_in_set(memory, token, separators, true)?;
     let rest = if separator == 0 { end } else { store_text(memory, end, b"")? + 1 };
     Ok((if first == 0 { 0 } else { token }, rest))
 }

@@ -66,6 +66,7 @@ static void strings(void)
         add(strcmp(a, b)), add(strncmp(a, b, wanted * 2)), add(memcmp(a, b, length)), add(strlen(b));
         add((found = strstr(a, part)) ? found - a : -1);
         add((found = strchr(a, 'b')) ? found - a : -1);
+        add(strspn(a, "a")), add(strcspn(b, round % 2 ? "b\xe1" : "cdefghijkb")), add(strlen(strncpy(part, a, 11)));
         add((found = strrchr(a, 'a')) ? found - a : -1);
     }
     show("strings");
