@@ -165,6 +165,11 @@ impl Translator<'_> {
         self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, above_low, width)
     }
 
+    pub(super) fn is_finite(&mut self, value: Value) -> Value {
+        let difference = self.builder.ins().fsub(value, value);
+        self.builder.ins().fcmp(FloatCC::Ordered, difference, difference)
+    }
+
     pub(super) fn check(&mut self, check: &Check) {
         let Check { value, bounds, violation } = *check;
         let ty = self.function.type_of(value);
@@ -184,8 +189,8 @@ impl Translator<'_> {
                 self.builder.ins().band(above, below)
             }
             Bounds::Finite => {
-                let difference = self.binary(BinaryOp::SubtractFloat, value, value);
-                self.builder.ins().fcmp(FloatCC::Ordered, difference, difference)
+                let value = self.operand(value);
+                self.is_finite(value)
             }
         };
         self.unless(holds, |translator| {

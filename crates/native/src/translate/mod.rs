@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod call;
+mod finite;
 mod heap;
 mod memory;
 mod vector;
@@ -72,6 +73,7 @@ struct Translator<'a> {
     /// The place in the source of each load that may fault and that nothing has used yet.
     risky_loads: SecondaryMap<Reg, Option<SiteId>>,
     site: Option<SiteId>,
+    waiting: Vec<finite::Waiting>,
     imports: call::Imports,
 }
 
@@ -103,6 +105,7 @@ pub(crate) fn translate(
         result_address: None,
         risky_loads: SecondaryMap::new(),
         site: None,
+        waiting: Vec::new(),
         imports: call::Imports::default(),
     };
     translator.body(slots.area_bytes[id]);
@@ -155,9 +158,12 @@ impl Translator<'_> {
                 self.builder.switch_to_block(self.blocks[id]);
             }
             for instruction in &block.body {
-                self.attribute_to(instruction.site);
-                self.op(&instruction.op);
+                if !self.put_off(&instruction.op, instruction.site) {
+                    self.attribute_to(instruction.site);
+                    self.op(&instruction.op);
+                }
             }
+            self.make_waiting_checks();
             self.attribute_to(block.exit.site);
             let stops = |instruction: &Instruction<Op>| matches!(instruction.op, Op::Primitive { primitive, .. } if primitive.stops);
             if self.blocks[id] != entry && block.body.last().is_some_and(stops) {
@@ -300,6 +306,9 @@ impl Translator<'_> {
     fn unless(&mut self, condition: Value, cold: impl FnOnce(&mut Self)) {
         let (next, rare) = (self.builder.create_block(), self.builder.create_block());
         self.builder.set_cold_block(rare);
+        if self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block)) {
+            self.builder.set_cold_block(next);
+        }
         self.builder.ins().brif(condition, next, &[], rare, &[]);
         self.builder.seal_block(rare);
         self.builder.seal_block(next);
