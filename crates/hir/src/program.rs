@@ -126,7 +126,7 @@ impl Program {
             labels: PrimaryMap::new(),
             exprs: PrimaryMap::new(),
             comments: Vec::new(),
-unset,
+            unset,
             notation,
             main_is_implicit: false,
         };

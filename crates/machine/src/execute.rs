@@ -4,7 +4,7 @@ use std::io;
 
 use uplevel_lir::{FunctionId, SiteId, Type};
 use uplevel_runtime::{
-    Address, Arguments, Ending, Engine, Fault, Host, Runtime, STACK_BYTES, Settings, Stop,
+    Address, Arguments, CallChain, Ending, Engine, Fault, Host, Runtime, STACK_BYTES, Settings, Stop,
 };
 use uplevel_storage::{Globals, Growth};
 
@@ -126,14 +126,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn end(&mut self, stop: Stop, host: &mut dyn Host) -> Ending {
-        let flushed = self.runtime.flush(host);
-        let mut walk = Walk::new(&self.state, self.state.code.point_at(self.state.pc));
-        let sites = &self.state.code.compiled.ir().sites;
-        Ending::new(
-            stop,
-            flushed,
-            std::iter::from_fn(|| Some(sites[walk.next(&self.state)?.point.site].origin())),
-        )
+        self.runtime.end(stop, &self.state, host)
     }
 
     /// Runs at least one instruction, and goes on until a pause or a stop. At a stop the machine stands at the
@@ -215,6 +208,12 @@ impl Engine for State<'_> {
 
     fn forget(&mut self, address: Address, length: u64) {
         let _ = self.memory.unset::<true>(address, length, false, false);
+    }
+
+    fn call_chain(&self) -> CallChain {
+        let (mut walk, sites) =
+            (Walk::new(self, self.code.point_at(self.pc)), &self.code.compiled.ir().sites);
+        CallChain::of(std::iter::from_fn(|| Some(sites[walk.next(self)?.point.site].origin())))
     }
 
     fn current_site(&self) -> Option<SiteId> {

@@ -5,7 +5,7 @@ use std::{ptr, slice};
 
 use memmap2::{MmapMut, MmapOptions};
 use uplevel_lir::{Origin, Program, SiteId, SlotId};
-use uplevel_runtime::{Address, Engine, Fault, Memory, STACK_BYTES};
+use uplevel_runtime::{Address, CallChain, Engine, Fault, Memory, STACK_BYTES};
 
 use crate::Image;
 use crate::frames::LEFT_AT_OFFSET;
@@ -69,7 +69,7 @@ impl<'a> NativeEngine<'a> {
     }
 
     /// Where each activation stands, the newest first. One that is still in its prologue is left out.
-    pub(crate) fn sites(&self) -> impl Iterator<Item = Origin> {
+    fn sites(&self) -> impl Iterator<Item = Origin> {
         let sites = &self.program.sites;
         let with_callers = |site: Option<SiteId>| std::iter::successors(site, |&site| sites[site].caller);
         let frames = std::iter::successors(self.top(), |&frame| self.caller(frame));
@@ -166,6 +166,10 @@ impl Engine for NativeEngine<'_> {
 
     fn claim_heap(&mut self, distance: u64, _: u64) -> Address {
         self.heap().map_or(0, |heap| heap.as_mut_ptr() as Address) + distance
+    }
+
+    fn call_chain(&self) -> CallChain {
+        CallChain::of(self.sites())
     }
 
     fn update_roots(

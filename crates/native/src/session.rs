@@ -70,8 +70,7 @@ fn start(image: &Image, tables: &Program, host: &mut dyn Host, settings: Setting
     let (CoroutineResult::Yield(stop) | CoroutineResult::Return(stop)) = program.resume(());
     CURRENT.set(outer);
 
-    let flushed = session.runtime.flush(session.host);
-    let ending = Ending::new(stop, flushed, session.engine.sites());
+    let ending = session.runtime.end(stop, &session.engine, session.host);
     // SAFETY: the frames left on the stack are generated code and ones of ours that own nothing.
     unsafe { program.force_reset() };
     Ok(ending)

@@ -2,7 +2,7 @@
 
 use uplevel_lir::SiteId;
 
-use crate::{Fault, Host, Runtime, Stop};
+use crate::{CallChain, Fault, Host, Runtime, Stop};
 
 /// A byte address in the program's memory. Page zero is never mapped.
 pub type Address = u64;
@@ -54,6 +54,8 @@ pub trait Engine: Memory {
     fn current_site(&self) -> Option<SiteId> {
         None
     }
+
+    fn call_chain(&self) -> CallChain;
 
     /// Replaces each reference that the program can still use, in registers, frames and static data.
     fn update_roots(

@@ -5,15 +5,19 @@
 
 use uplevel_lir::Violation;
 
-use crate::{Address, Arguments, Context, Engine, Fault, Outcome, Stop};
+use crate::{Address, Arguments, CallChain, Context, Engine, Fault, Outcome, Stop};
 
 #[derive(Clone, Default)]
 pub(crate) struct Guard {
     open: u64,
+    /// How many of those only pass a fault on, once clean-up actions have run.
+    passing: u64,
     unwinding_word: Address,
     unwinding_value: u64,
     /// The last fault that was caught.
     pub(crate) caught: Option<Fault>,
+    /// A fault that nothing will handle, and the calls that were live when it happened.
+    pub(crate) fatal: Option<(Fault, CallChain)>,
 }
 
 impl<E: Engine> Context<'_, E> {
@@ -23,6 +27,11 @@ impl<E: Engine> Context<'_, E> {
         let guard = &mut self.runtime.guard;
         let uncaught = match stop {
             Stop::Fault(fault) if guard.open > 0 && !fault.is_exhausted_stack() => {
+                if guard.open == guard.passing
+                    && guard.fatal.as_ref().is_none_or(|(fatal, _)| *fatal != fault)
+                {
+                    guard.fatal = Some((fault.clone(), self.engine.call_chain()));
+                }
                 guard.caught = Some(fault);
                 self.engine.set_word(guard.unwinding_word, guard.unwinding_value).err().map(Stop::Fault)
             }
@@ -41,6 +50,12 @@ pub(crate) fn open<E: Engine>(cx: &mut Context<E>, &[word, value, ..]: &Argument
 
 pub(crate) fn close<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     cx.runtime.guard.open -= 1;
+    Ok(0)
+}
+
+/// Says that the newest guard only passes faults on, with 1, and takes that back, with -1.
+pub(crate) fn count_passing<E: Engine>(cx: &mut Context<E>, &[change, ..]: &Arguments) -> Outcome {
+    cx.runtime.guard.passing = cx.runtime.guard.passing.wrapping_add(change);
     Ok(0)
 }
 

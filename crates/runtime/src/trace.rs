@@ -5,7 +5,7 @@ use std::io;
 
 use uplevel_lir::Origin;
 
-use crate::{Fault, Stop};
+use crate::{Engine, Fault, Host, Runtime, Stop};
 
 #[derive(Debug)]
 pub enum Ending {
@@ -14,12 +14,14 @@ pub enum Ending {
     Host(io::Error),
 }
 
-impl Ending {
-    /// `sites` is where each live activation stands, the newest first. `flushed` is how handing over the
-    /// last output went; a fault is the more important news.
-    pub fn new(stop: Stop, flushed: Result<(), Stop>, sites: impl Iterator<Item = Origin>) -> Ending {
-        match (stop, flushed) {
-            (Stop::Fault(fault), _) => Ending::Fault(fault, CallChain::of(sites)),
+impl Runtime {
+    /// Hands over the last output. If that fails too, a fault is the more important news.
+    pub fn end(&mut self, stop: Stop, engine: &impl Engine, host: &mut dyn Host) -> Ending {
+        match (stop, self.flush(host)) {
+            (Stop::Fault(fault), _) => {
+                let earlier = self.guard.fatal.take().filter(|(fatal, _)| *fatal == fault);
+                Ending::Fault(fault, earlier.map_or_else(|| engine.call_chain(), |(_, chain)| chain))
+            }
             (Stop::Host(error), _) | (_, Err(Stop::Host(error))) => Ending::Host(error),
             (Stop::Exit(status), _) => Ending::Exit(status),
         }
@@ -49,8 +51,9 @@ const FEWEST_ROUNDS: usize = 3;
 const KEPT_LINKS: usize = 8;
 
 impl CallChain {
-    /// Takes one pass and bounded memory, since a stack can hold millions of frames.
-    fn of(sites: impl Iterator<Item = Origin>) -> CallChain {
+    /// `sites` is where each live activation stands, the newest first. Takes one pass and bounded memory, since a
+    /// stack can hold millions of frames.
+    pub fn of(sites: impl Iterator<Item = Origin>) -> CallChain {
         let mut sites = sites.fuse();
         let mut ahead = VecDeque::new();
         let mut newest = Vec::new();

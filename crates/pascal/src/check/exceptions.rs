@@ -51,7 +51,16 @@ impl Checker<'_> {
         items.extend([cleanup, self.perform("pascal.resume", &[Operand::Value(position)])]);
         let cleanup = self.sequence(items);
         let deferred = self.action(ExprKind::Defer(cleanup));
-        self.sequence(vec![deferred, body])
+        // Without `sysutils`, a fault is no exception and stops the program at once.
+        if !self.environment.has_sysutils() {
+            return self.sequence(vec![deferred, body]);
+        }
+        let [begin, end] =
+            [1, -1].map(|change| self.perform("guard.count_passing", &[Operand::Number(change)]));
+        let end = self.action(ExprKind::Defer(end));
+        let (body, handler) =
+            (self.sequence(vec![begin, end, deferred, body]), self.perform("fault.again", &[]));
+        self.action(ExprKind::Try { body, handler })
     }
 
     pub(super) fn try_except(

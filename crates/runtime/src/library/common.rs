@@ -21,6 +21,7 @@ table! {
     "fault.jump" => guard::stale_jump,
     "guard.open" => guard::open,
     "guard.close" => guard::close,
+    "guard.count_passing" => guard::count_passing,
 }
 
 fn exit<E: Engine>(_: &mut Context<E>, &[status, ..]: &Arguments) -> Outcome {
