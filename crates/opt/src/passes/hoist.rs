@@ -2,6 +2,7 @@
 //! Loops with calls are left alone: what was hoisted from them would only be saved and loaded again.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 use uplevel_lir::{Address, Base, BlockId, Function, Instruction, Op, Operand, Program, Reg, Type};
 
 use super::{ssa, tidy};
@@ -100,7 +101,7 @@ fn move_invariants(
     }
 }
 
-/// A variable that an innermost loop both loads and stores is loaded once, before it. The stores stay.
+/// A place that an innermost loop both loads and stores is loaded once, before it. The stores stay.
 fn carry_variables(
     function: &mut Function,
     program: &Program,
@@ -108,15 +109,20 @@ fn carry_variables(
     preheader: BlockId,
     aliases: &Aliases,
 ) -> bool {
-    let defined: Vec<Reg> = ops(function, cycle).filter_map(Op::defined).collect();
+    let defined: FxHashSet<Reg> = ops(function, cycle).filter_map(Op::defined).collect();
     let mut variables: Vec<(Address, Type)> = Vec::new();
-    for op in ops(function, cycle) {
+    // The first turn surely makes these loads, and no check has had to allow them.
+    let header = function.blocks[cycle.header].body.iter().map(|instruction| &instruction.op);
+    let sure = header.take_while(|op| is_pure(op) || matches!(op, Op::Phi { .. } | Op::Load { .. })).count();
+    for (position, op) in ops(function, cycle).enumerate() {
+        let mut is_invariant = true;
+        op.for_each_use(|reg| is_invariant &= !defined.contains(&reg));
         if let Op::Load { ty, address, .. } = *op
             && variables.len() < MOST_CARRIED
             && !variables.contains(&(address, ty))
-            && is_safe_load(function, program, op)
-            && (matches!(address.base, Base::Slot(_))
-                || matches!(address.base, Base::Outer(frame, _) if !defined.contains(&frame)))
+            && is_invariant
+            && ((position < sure && ty == ty.widened())
+                || (is_safe_load(function, program, op) && !is_length(function, &address)))
         {
             let depends_on = aliases.effect(function, op).depends_on;
             let is_known =
@@ -130,7 +136,9 @@ fn carry_variables(
     }
 
     for &(address, ty) in &variables {
-        let site = function.blocks[preheader].exit.site;
+        let is_load = |op: &Op| matches!(*op, Op::Load { address: a, .. } if a == address);
+        let first = function.blocks[cycle.header].body.iter().find(|instruction| is_load(&instruction.op));
+        let site = first.map_or(function.blocks[preheader].exit.site, |load| load.site);
         let carried = Cursor { function, block: preheader, site }.define(ty.widened(), |to| Op::Load {
             to,
             ty,
