@@ -1,6 +1,7 @@
 //! What each command does.
 
 use std::io;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use uplevel_driver::picture::{Scene, layout_text, paint_text};
@@ -16,7 +17,8 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
         Command::Run { program, engine, stats } => return run(&program, engine, stats),
         Command::Check { program } => {
             let choices = program.choices();
-            files::compile(&program)?.check(default_engine(&choices), &choices)?;
+            // The process is about to end, and freeing the tree would only take time.
+            ManuallyDrop::new(files::compile(&program)?).check(default_engine(&choices), &choices)?;
         }
         Command::Layout { program, json } => {
             let layout = files::compile(&program)?.layout(&program.choices())?;

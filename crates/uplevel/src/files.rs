@@ -17,7 +17,9 @@ pub(crate) fn compile(arguments: &ProgramArguments) -> Result<Program, Error> {
             read_bounded(path).map_err(|error| Error::Usage(format!("cannot read {name}: {error}")))?;
         Ok((name, bytes))
     };
-    let files = arguments.files.iter().map(read).collect::<Result<_, Error>>()?;
+    let files = arguments.files.iter().map(read).collect::<Result<Vec<_>, Error>>()?;
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    crate::memory::prepare_for(files.iter().map(|(_, bytes)| bytes.len()).sum());
     let program = Program::compile(&Input {
         language: language(arguments)?,
         files,

@@ -4,6 +4,9 @@ mod arguments;
 mod commands;
 mod files;
 mod host;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code)]
+mod memory;
 mod standalone;
 mod terminal;
 
