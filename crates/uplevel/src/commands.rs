@@ -1,7 +1,6 @@
 //! What each command does.
 
 use std::io;
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use uplevel_driver::picture::{Scene, layout_text, paint_text};
@@ -17,8 +16,7 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
         Command::Run { program, engine, stats } => return run(&program, engine, stats),
         Command::Check { program } => {
             let choices = program.choices();
-            // The process is about to end, and freeing the tree would only take time.
-            ManuallyDrop::new(files::compile(&program)?).check(default_engine(&choices), &choices)?;
+            files::compile(&program)?.check(default_engine(&choices), &choices)?;
         }
         Command::Layout { program, json } => {
             let layout = files::compile(&program)?.layout(&program.choices())?;

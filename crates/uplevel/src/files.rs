@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use uplevel_driver::{Input, Language, MAX_SOURCE_BYTES, Program, prose_list};
@@ -10,7 +11,8 @@ use crate::arguments::ProgramArguments;
 use crate::{Error, terminal};
 
 /// Prints the warnings too.
-pub(crate) fn compile(arguments: &ProgramArguments) -> Result<Program, Error> {
+/// The program is never freed, since the process ends with it and that would only take time.
+pub(crate) fn compile(arguments: &ProgramArguments) -> Result<ManuallyDrop<Program>, Error> {
     let read = |path: &PathBuf| {
         let name = path.to_string_lossy().into_owned();
         let bytes =
@@ -31,7 +33,7 @@ pub(crate) fn compile(arguments: &ProgramArguments) -> Result<Program, Error> {
     if let Some(warnings) = program.warnings() {
         terminal::complain(|colour| warnings.render(colour));
     }
-    Ok(program)
+    Ok(ManuallyDrop::new(program))
 }
 
 pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
