@@ -78,6 +78,12 @@ impl Inliner {
         self.finished[id] = Finished { size, early_exit: early_exit(function, id) };
     }
 
+    /// For code that will stand in the program once more than it did.
+    fn count_copy(&mut self, body: &Function, calls: &mut CallGraph) {
+        self.allowance = self.allowance.saturating_sub(size(body));
+        body.ops().filter_map(mentioned).for_each(|other| calls.times_mentioned[other] += 1);
+    }
+
     pub(crate) fn inline_others(
         &mut self,
         function: &mut Function,
@@ -112,8 +118,7 @@ impl Inliner {
             };
             own_size += size(&body);
             if !(is_only && part == Part::Whole) {
-                self.allowance = self.allowance.saturating_sub(size(&body));
-                body.ops().filter_map(mentioned).for_each(|other| calls.times_mentioned[other] += 1);
+                self.count_copy(&body, calls);
             }
             calls.times_mentioned[callee] = calls.times_mentioned[callee].saturating_sub(1);
             Some(self.copy_in(function, id, program, &body, part, (block, call, site)))
@@ -135,8 +140,7 @@ impl Inliner {
             |inliner: &mut Inliner, function: &mut Function, program: &mut Program, body: &Function, part| {
                 expand_calls(function, |function, block, call, site| {
                     matches!(call.callee, Callee::Function(callee) if callee == id).then(|| {
-                        inliner.allowance = inliner.allowance.saturating_sub(size(body));
-                        body.ops().filter_map(mentioned).for_each(|other| calls.times_mentioned[other] += 1);
+                        inliner.count_copy(body, calls);
                         inliner.copy_in(function, id, program, body, part, (block, call, site))
                     })
                 })
