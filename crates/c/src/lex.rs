@@ -153,7 +153,7 @@ impl Spliced<'_> {
         let (mut joined, mut joints, mut copied) = (String::new(), Vec::new(), 0);
         for (at, _) in text.match_indices('\\') {
             let rest = text[at + 1..].trim_start_matches([' ', '\t']);
-            if let Some(rest) = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\n', '\r'])) {
+            if let Some(rest) = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix('\n')) {
                 joined.push_str(&text[copied..at]);
                 copied = text.len() - rest.len();
                 joints.push((joined.len(), copied - joined.len()));

@@ -122,7 +122,7 @@ impl Runtime {
         }
     }
 
-    /// Hands over the output that is still buffered. An engine calls this whenever the program stops.
+    /// Hands over the output that is still buffered. [`Self::end`] does so too.
     pub fn flush(&mut self, host: &mut dyn Host) -> Result<(), Stop> {
         if host.is_watched() {
             self.streams.write(streams::StreamId::OUTPUT, self.pascal.farewell(), host)?;
