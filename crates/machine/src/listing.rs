@@ -78,9 +78,10 @@ impl Code<'_> {
             }
             (Type::Ptr, address) => match self.map.shown(address) {
                 Some(shown) => self.compiled.addressing().show(shown),
-                None => {
-                    format!("constants+{}", self.amount(address as i64 - self.map.constants_start() as i64))
+                None if (self.map.constants_start()..self.map.zones.start).contains(&address) => {
+                    format!("constants+{}", self.amount((address - self.map.constants_start()) as i64))
                 }
+                None => format!("{address:#x}"),
             },
             (ty, bits) => Operand::Constant(ty, bits).to_string(),
         }

@@ -10,7 +10,7 @@ use crate::types::{Bits, Kind, Type};
 
 /// An object up to this size gets a whole image, however much of that is zeros.
 const SMALL_BYTES: u64 = 256;
-/// Pieces beyond this offset are assigned, so that a sparse array makes no huge image.
+/// For all images together. Pieces beyond it are assigned, so that sparse arrays make no huge images.
 const MAX_IMAGE_BYTES: u64 = 1 << 26;
 
 impl Translator<'_> {
@@ -42,12 +42,20 @@ impl Translator<'_> {
     ) {
         let (variable, mut later) = (self.variable(id), Vec::new());
         let mut value = initial.and_then(|initial| self.initialise(id, initial, &mut later));
+        // As in `int n = n + 1`. The variable must exist by then, and not be set.
+        let mut names_itself = false;
+        if let Some(value) = value.filter(|_| !self.tree.objects[id].is_static) {
+            self.out.walk(value, &mut |part| {
+                names_itself |=
+                    matches!(self.out.exprs[part].kind, Node::Variable(named) if named == variable);
+            });
+        }
         let room = self.extra_alignment(id).map(|align| self.aligned_room(id, align, items));
         value.take_if(|value| room.is_some() && matches!(self.out.exprs[*value].kind, Node::Zero));
         let stored = self.out.variables[variable].ty;
         let is_part =
             |value| self.out.types[stored].is_aggregate() && !self.out.type_of(value).is_aggregate();
-        if let Some(value) = value.take_if(|value| room.is_some() || is_part(*value)) {
+        if let Some(value) = value.take_if(|value| room.is_some() || names_itself || is_part(*value)) {
             let whole = self.read(variable);
             let place = self.scalar(whole, self.tree.objects[id].ty);
             later.insert(0, self.store(place, value));
@@ -104,13 +112,15 @@ impl Translator<'_> {
         }
 
         let (mut image, mut assigned) = (Vec::new(), Vec::new());
+        let room = MAX_IMAGE_BYTES.saturating_sub(self.image_bytes).max(SMALL_BYTES);
         for &piece in &initial.pieces {
             // Once a piece is assigned, one that may override it has to come later still.
-            let may_join = piece.offset < MAX_IMAGE_BYTES && (assigned.is_empty() || !initial.overlaps);
+            let may_join = piece.offset < room && (assigned.is_empty() || !initial.overlaps);
             if !(may_join && self.paint(&mut image, piece, piece.value.and_then(constant))) {
                 assigned.push(piece);
             }
         }
+        self.image_bytes += image.len() as u64;
         let size = tree.types.size(object.ty).unwrap_or(0) + self.excess_bytes(id);
         let assigned_bytes = assigned
             .iter()

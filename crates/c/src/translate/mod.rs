@@ -31,6 +31,8 @@ struct Translator<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     leeway: hir::Leeway,
     undefined_names: usize,
+    /// Of all the initial values so far.
+    image_bytes: u64,
     types: types::Translated,
     variables: SecondaryMap<ObjectId, Option<hir::VariableId>>,
     routines: SecondaryMap<FunctionId, Option<RoutineId>>,
@@ -66,6 +68,7 @@ pub(crate) fn program(
         diagnostics,
         leeway,
         undefined_names: 0,
+        image_bytes: 0,
         types: types::Translated::default(),
         variables: SecondaryMap::new(),
         routines: SecondaryMap::new(),

@@ -131,7 +131,7 @@ impl Session {
             return Err("a page has one pane or two".to_owned());
         }
         (self.project, self.look) = (project, look);
-        self.panes.clear();
+        (self.panes, self.travel) = Default::default();
         let opened = self.project.panes.iter().map(|flags| self.open(flags));
         let (panes, loaded) = opened.collect::<Result<(Vec<_>, Vec<_>), _>>()?;
         self.panes = panes.into_iter().map(Result::ok).collect();

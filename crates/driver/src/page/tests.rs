@@ -246,3 +246,17 @@ fn a_bad_request_is_told_what_is_wrong() {
         assert!(session.answer_json(&request).contains(complaint), "{request}");
     }
 }
+
+#[test]
+fn a_load_that_fails_ends_the_motion_of_the_program_before() {
+    let mut session = Session::new(Setup::default());
+    let load = |flags| Request::Load {
+        project: project("p.tig", "print(\"a\")", "", flags),
+        place: Place::default(),
+        look: Look::default(),
+    };
+    assert!(matches!(session.answer(load(&[])), Reply::Loaded { .. }));
+    assert!(matches!(session.answer(load(&[("links", "weak")])), Reply::Error { .. }));
+    let reply = session.answer(Request::Resume);
+    assert!(matches!(&reply, Reply::Error { message } if message == "no program is loaded"), "{reply:?}");
+}

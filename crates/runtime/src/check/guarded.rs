@@ -40,6 +40,7 @@ impl Conduct {
             | "pascal.compare_text"
             | "pascal.is_same_text"
             | "pascal.text_length"
+            | "pascal.join"
             | "pascal.position" => Conduct::Strict,
             _ if name.starts_with("c.") => Conduct::Strict,
             _ => Conduct::Lenient,

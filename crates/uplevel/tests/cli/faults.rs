@@ -112,3 +112,9 @@ fn unchecked_lets_an_index_run_past_the_end() {
         assert_eq!(program("p.tig", source).output(&format!("run --unchecked {engine}")), "done");
     }
 }
+
+#[test]
+fn a_call_to_nowhere_is_laid_to_its_own_line() {
+    let source = "int call(int (*routine)(void)) {\nreturn routine() + 1; }\nint main(void) { return call((void *)8) + 1; }";
+    assert!(report("p.c", source, "--unoptimised").contains("--> p.c:2:"));
+}

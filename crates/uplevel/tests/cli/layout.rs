@@ -95,3 +95,9 @@ fn the_tree_and_the_ir_can_be_printed() {
     let program = program("p.tig", "let var a := 1 function f(): int = a / 2 in printi(f()) end");
     insta::assert_snapshot!(program.output("build --emit hir") + &program.output("build --emit lir"));
 }
+
+#[test]
+fn a_listing_shows_a_number_that_is_used_as_an_address_as_it_is() {
+    let program = program("p.c", "int main(void) { char *p = (char *)(1ul << 63); return p == 0; }");
+    assert!(program.output("build --emit machine").contains("0x8000000000000000"));
+}
