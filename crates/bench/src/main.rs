@@ -7,6 +7,7 @@ mod generate;
 mod measure;
 mod options;
 mod page;
+mod scaling;
 mod table;
 mod tools;
 mod workload;
@@ -28,7 +29,7 @@ const CHECKED_LINES: usize = 10_000;
 #[derive(Parser)]
 struct Arguments {
     /// Only the programs whose file names hold one of these, such as `fib` or `.tri`; or the tables `memcheck`,
-    /// `options` or `figures`
+    /// `options` or `figures`; or first `scaling`, which is run only so, and then any commands or dimensions to list
     filters: Vec<String>,
     /// Only this size of input
     #[arg(long, value_enum)]
@@ -54,13 +55,16 @@ fn main() -> Result<()> {
     }
     let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
     let uplevel = arguments.bin.map_or_else(|| build_release(&project), |bin| Ok(bin.canonicalize()?))?;
+    let scratch = tempfile::tempdir()?;
+    if let Some((_, filters)) = arguments.filters.split_first().filter(|(first, _)| *first == scaling::NAME) {
+        return scaling::measure(&uplevel, filters, scratch.path());
+    }
     let tools = Tools::find(uplevel, arguments.triangle_tools.map(std::path::absolute).transpose()?);
 
     let is_wanted = |name: &str, size: Size| {
         let is_named = arguments.filters.iter().any(|filter| name.contains(filter));
         (is_named || arguments.filters.is_empty()) && arguments.size.is_none_or(|wanted| wanted == size)
     };
-    let scratch = tempfile::tempdir()?;
     let of_size = || -> Result<Vec<Workload>> {
         let mut all = Workload::all(&project.join("bench"), scratch.path())?;
         all.retain(|workload| arguments.size.is_none_or(|wanted| wanted == workload.size));

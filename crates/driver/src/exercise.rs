@@ -11,6 +11,8 @@ use uplevel_source::quantity;
 use uplevel_storage::Policy;
 
 const SUFFIXES: [&str; 4] = ["", "K", "M", "G"];
+/// Of holes, and of requests. An answer lists every hole after every request.
+const MOST_GIVEN: usize = 500;
 
 /// A number such as `212` or `64K`.
 #[derive(Clone, Copy, Debug)]
@@ -135,6 +137,11 @@ impl Exercise {
         smallest_hole: Option<Amount>,
         takes_high_end: bool,
     ) -> Result<Exercise, String> {
+        for (count, what) in [(holes.len(), "holes"), (requests.len(), "requests")] {
+            if count > MOST_GIVEN {
+                return Err(format!("there are {count} {what}, and the limit is {MOST_GIVEN}"));
+            }
+        }
         let asked = requests.iter().filter_map(|request| match request {
             Request::Allocate(_, size) => Some(*size),
             Request::Free(_) => None,

@@ -157,9 +157,9 @@ pub struct Function {
     /// Those of them that some site names as its `repeats`, which must stay in memory.
     #[serde(skip)]
     pub counters: Vec<SlotId>,
-    /// It has no loop and is not called from one, so quick compiling matters more than quick code.
+    /// Quick compiling matters more than quick code: it runs once, or its loops are nested beyond reason.
     #[serde(skip)]
-    pub runs_once: bool,
+    pub is_hurried: bool,
     /// In source order, or once optimised in reverse postorder. The first is the entry, which no block jumps to.
     #[serde(skip)]
     pub blocks: PrimaryMap<BlockId, Block>,

@@ -13,7 +13,7 @@ use uplevel_storage::Plan;
 use crate::memcheck::Probing;
 use crate::module::Module;
 use crate::place::Place;
-use crate::unwind::Region;
+use crate::unwind::{Region, WaysOut};
 use crate::{Linkage, Purpose};
 
 pub(crate) struct Builder<'m, 'a> {
@@ -34,6 +34,7 @@ pub(crate) struct Builder<'m, 'a> {
     pub label_regions: FxHashMap<LabelId, Option<ExprId>>,
     /// The routine itself, then each open clean-up action and `try`, the innermost last.
     pub regions: Vec<Region>,
+    pub ways_out: WaysOut,
     /// The target of the innermost `Update`.
     pub updated: Option<Place>,
     pub probing: Probing,
@@ -62,6 +63,7 @@ impl<'m, 'a> Builder<'m, 'a> {
             labels: FxHashMap::default(),
             label_regions: FxHashMap::default(),
             regions: Vec::new(),
+            ways_out: WaysOut::default(),
             updated: None,
             probing: Probing::default(),
             block_count: 1,

@@ -22,9 +22,7 @@ impl Builder<'_, '_> {
         let variable = &self.program.variables[id];
         match (self.module.out.variables[id], self.module.stored(variable.ty, variable.mode)) {
             (Some(local), _) => local,
-            (None, Some(ty))
-                if self.plan.variables[id].escape.is_none() && !self.plan.variables[id].persists =>
-            {
+            (None, Some(ty)) if !self.plan.variables[id].needs_memory() => {
                 let local = Local::Reg(self.new_reg(ty));
                 self.module.out.variables[id] = Some(local);
                 local

@@ -104,7 +104,6 @@ impl Builder<'_, '_> {
                 result => result,
             })
         });
-        self.leave_regions_inside(None);
-        self.leave_routine(result);
+        self.clean_up_and_return(result);
     }
 }

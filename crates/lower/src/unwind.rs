@@ -1,15 +1,16 @@
 //! Leaving blocks and routines early, with their clean-up actions run: jumps, returns and caught faults.
 //!
-//! A jump within a routine runs the actions in line. Leaving a routine needs nothing of the engine: the
-//! destination goes into a static word, and each caller that finds the word set after a call runs its own
-//! actions and returns in turn, until the destination's frame is reached. Programs with no jump out of a
-//! routine and no `try` never test the word.
+//! A jump within a routine runs the actions in line, or shares them where there are many. Leaving a routine
+//! needs nothing of the engine: the destination goes into a static word, and each caller that finds the word
+//! set after a call runs its own actions and returns in turn, until the destination's frame is reached.
+//! Programs with no jump out of a routine and no `try` never test the word.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use uplevel_hir::{self as hir, ExprId, ExprKind, LabelId, RoutineId, VariableId};
 use uplevel_lir::{
-    self as lir, Address, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Op, Operand, Probe, Reg,
-    ScopeId, Slot, ThingId, Type,
+    self as lir, Address, Argument, Base, BinaryOp, BlockId, Bounds, Check, Comparison, Exit, Op, Operand,
+    Probe, Reg, ScopeId, Slot, ThingId, Type,
 };
 use uplevel_storage::Plan;
 
@@ -20,6 +21,8 @@ const TO_HANDLER: i64 = -1;
 /// The word after the destination holds the frame that a jump leads to.
 const FRAME_OFFSET: i64 = 8;
 const DESTINATION_BYTES: u64 = 16;
+/// Once a routine's jumps have copied so many actions, they share them, or code would grow as jumps times actions.
+const MOST_IN_LINE: usize = 256;
 
 pub(crate) struct Unwinding {
     /// The destination word, in a program that needs one.
@@ -38,10 +41,10 @@ impl Unwinding {
         let targets = plan.routines.values().flat_map(|routine| {
             routine.jumps_out.iter().map(|&(label, _)| label).chain(routine.saved_labels.iter().copied())
         });
+        let mut is_landing: SecondaryMap<LabelId, bool> = SecondaryMap::new();
         for label in targets {
-            let labels = &mut landings[program.labels[label].owner];
-            if !labels.contains(&label) {
-                labels.push(label);
+            if !std::mem::replace(&mut is_landing[label], true) {
+                landings[program.labels[label].owner].push(label);
             }
         }
         let jumps_to_saved = program.exprs.values().any(|expr| matches!(expr.kind, ExprKind::GotoSaved(_)));
@@ -83,6 +86,8 @@ fn routines_that_jump_out(program: &hir::Program, plan: &Plan) -> SecondaryMap<R
 /// A stretch of code that cannot be left without doing something.
 #[derive(Clone, Copy)]
 pub(crate) struct Region {
+    /// Its place in the order of opening.
+    number: usize,
     /// The `Defer`, `Try` or `Declare` that opens it; `None` for the routine itself.
     opener: Option<ExprId>,
     on_leaving: OnLeaving,
@@ -99,9 +104,27 @@ enum OnLeaving {
     StopCatching { handler: BlockId },
 }
 
+/// What the jumps and returns of one routine have in common.
+#[derive(Default)]
+pub(crate) struct WaysOut {
+    regions_opened: usize,
+    actions_in_line: usize,
+    /// The code that leaves the region of this number, and all others on the way to the goal.
+    shared: FxHashMap<(usize, Goal), BlockId>,
+    result: Option<Reg>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Goal {
+    Block(BlockId),
+    Return(Option<Reg>),
+}
+
 impl Builder<'_, '_> {
     fn open_region(&mut self, opener: Option<ExprId>, on_leaving: OnLeaving) {
-        self.regions.push(Region { opener, on_leaving, scope: self.scope, pad: None });
+        let number = self.ways_out.regions_opened;
+        self.ways_out.regions_opened += 1;
+        self.regions.push(Region { number, opener, on_leaving, scope: self.scope, pad: None });
     }
 
     pub(crate) fn open_routine_region(&mut self) {
@@ -206,29 +229,64 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Runs what is needed to leave each open region inside the one that `opener` opens.
-    pub(crate) fn leave_regions_inside(&mut self, opener: Option<ExprId>) {
-        let mut left = Vec::new();
-        while let Some(region) =
-            self.regions.pop_if(|region| region.opener.is_some() && region.opener != opener)
-        {
-            self.run_on_leaving(region);
+    /// Runs what is needed to leave each open region inside the one that `opener` opens, and then `finish`.
+    /// With a `goal`, which must tell all that `finish` does, the code is shared by all who have that goal.
+    fn leave_regions_inside(
+        &mut self,
+        opener: Option<ExprId>,
+        goal: Option<Goal>,
+        finish: impl FnOnce(&mut Self),
+    ) {
+        let goal = goal.filter(|_| self.ways_out.actions_in_line > MOST_IN_LINE);
+        let (mut left, scope) = (Vec::new(), self.scope);
+        loop {
+            let Some(region) =
+                self.regions.pop_if(|region| region.opener.is_some() && region.opener != opener)
+            else {
+                break finish(self);
+            };
             left.push(region);
+            if let Some(goal) = goal {
+                if let Some(&way) = self.ways_out.shared.get(&(region.number, goal)) {
+                    break self.leave(Exit::Jump(way));
+                }
+                let way = self.new_block();
+                self.ways_out.shared.insert((region.number, goal), way);
+                self.arrive(way);
+                self.scope = region.scope;
+            }
+            self.run_on_leaving(region);
         }
+        self.scope = scope;
+        self.ways_out.actions_in_line += left.len();
         self.regions.extend(left.into_iter().rev());
+    }
+
+    pub(crate) fn clean_up_and_return(&mut self, mut result: Option<Argument>) {
+        let goal = match result {
+            None => Some(Goal::Return(None)),
+            Some(Argument::Scalar(from)) if self.ways_out.actions_in_line > MOST_IN_LINE => {
+                let to = self.ways_out.result.unwrap_or_else(|| self.new_reg(self.type_of(from)));
+                self.emit(Op::Move { to, from });
+                (self.ways_out.result, result) = (Some(to), Some(Argument::Scalar(Operand::Reg(to))));
+                Some(Goal::Return(Some(to)))
+            }
+            Some(_) => None,
+        };
+        self.leave_regions_inside(None, goal, |builder| builder.leave_routine(result));
     }
 
     pub(crate) fn goto(&mut self, label: LabelId) {
         let owner = self.program.labels[label].owner;
-        let target = if owner == self.routine {
-            self.leave_regions_inside(self.label_regions[&label]);
-            self.label(label)
-        } else {
-            let frame = Operand::Reg(self.frame_of(owner));
-            self.set_destination(destination_of(label), Some(frame));
-            self.pad()
-        };
-        self.leave(Exit::Jump(target));
+        if owner == self.routine {
+            let target = self.label(label);
+            let jump = |builder: &mut Self| builder.leave(Exit::Jump(target));
+            return self.leave_regions_inside(self.label_regions[&label], Some(Goal::Block(target)), jump);
+        }
+        let frame = Operand::Reg(self.frame_of(owner));
+        self.set_destination(destination_of(label), Some(frame));
+        let pad = self.pad();
+        self.leave(Exit::Jump(pad));
     }
 
     /// A saved label has the same form as the destination.

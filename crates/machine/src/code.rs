@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use uplevel_hir::{self as hir, VariableId};
 use uplevel_lir::{
-    self as lir, FunctionId, Local, Op, Primitive, Reg, ScopeId, SiteId, SlotId, ThingKind, Type,
+    self as lir, FunctionId, Liveness, Local, Op, Primitive, Reg, ScopeId, SiteId, SlotId, ThingKind, Type,
 };
 use uplevel_lower::Lowered;
 use uplevel_runtime::LibraryCall;
@@ -76,6 +76,8 @@ pub(crate) struct FrameTable {
     pub locations: SecondaryMap<Reg, Option<Location>>,
     /// The variable that each register of the IR stands for, if any.
     pub variables: SecondaryMap<Reg, Option<VariableId>>,
+    /// Of the registers of the IR that have no planned cell, and of references.
+    pub liveness: Liveness,
     /// The callee-saved registers that it uses, and their cells.
     pub saved: Vec<(Register, Cell)>,
     /// How far the stack may grow past its top at the call, before the next call is made.

@@ -100,7 +100,7 @@ impl<'a> Compiler<'a> {
         builder_context: &mut FunctionBuilderContext,
     ) -> Piece {
         let function = &self.program.functions[id];
-        let isa = if function.runs_once { &**self.quick } else { &**self.careful };
+        let isa = if function.is_hurried { &**self.quick } else { &**self.careful };
         context.clear();
         context.set_disasm(self.wants_listing);
         translate(

@@ -13,6 +13,7 @@ use uplevel_lir::{Function, FunctionId, Program};
 
 use analysis::calls::CallGraph;
 use analysis::effects::Summaries;
+use analysis::loops::{has_loops, is_tangled};
 use passes::*;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -113,8 +114,9 @@ impl Optimiser<'_> {
         for &id in &calls.callees_first {
             let is_repeated = calls.is_repeated[id];
             self.on(id, |unit| {
-                unit.function.runs_once = !is_repeated && !analysis::loops::has_loops(&unit.function);
-                if unit.function.runs_once {
+                let runs_once = !is_repeated && !has_loops(&unit.function);
+                unit.function.is_hurried = runs_once || is_tangled(&unit.function);
+                if unit.function.is_hurried {
                     return;
                 }
                 unit.improve("forward", |function, _| forward::forward_loads(function, &summaries));

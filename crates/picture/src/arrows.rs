@@ -6,8 +6,7 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 use uplevel_snapshot::CellRole;
 
-use crate::scene::Target;
-use crate::{Blank, Options, Part, Row};
+use crate::{Blank, Options, Part, Row, RowIndex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -17,7 +16,7 @@ pub enum ArrowKind {
     Pointer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
     Left,
     Right,
@@ -68,23 +67,16 @@ impl Arrow {
     }
 }
 
-pub(crate) fn row_at(rows: &[&Row], target: Target) -> Option<usize> {
-    let Target::Data(address, byte) = target else {
-        return rows.iter().position(|row| row.code.map(Target::Code) == Some(target));
-    };
-    // Of the values that share the cell, the last to start at or before the byte.
-    let start = |at: usize| (rows[at].addresses.start, rows[at].byte);
-    let holders = (0..rows.len()).rev().filter(|&at| rows[at].addresses.contains(&address));
-    holders.max_by_key(|&at| Some(start(at)).filter(|&start| start <= (address, byte)))
-}
-
 /// Those that are shown, and that would give no answer away.
 pub(crate) fn between(rows: &[&Row], options: &Options) -> Vec<Arrow> {
+    let index = RowIndex::new(rows.iter().copied());
     let mut sources: BTreeMap<(ArrowKind, usize), Vec<usize>> = BTreeMap::new();
     for (from, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_blank) {
         for &(kind, target) in &row.links {
             let is_asked_for = kind != ArrowKind::Pointer && options.blanks(Blank::Links);
-            if let Some(to) = row_at(rows, target).filter(|_| options.shows(kind.part()) && !is_asked_for) {
+            if let Some(to) =
+                index.position_of(target).filter(|_| options.shows(kind.part()) && !is_asked_for)
+            {
                 sources.entry((kind, to)).or_default().push(from);
             }
         }
@@ -98,14 +90,16 @@ pub(crate) fn lanes(stretches: &[(ArrowKind, RangeInclusive<usize>)], most: usiz
     let mut order: Vec<usize> = (0..stretches.len()).collect();
     order.sort_by_key(|&at| (stretches[at].0, stretches[at].1.end() - stretches[at].1.start()));
     let mut lanes = vec![None; stretches.len()];
+    // The stretches in each lane, which do not overlap: by side and start, their ends.
+    let mut taken: Vec<BTreeMap<(Side, usize), usize>> = vec![BTreeMap::new(); most.min(stretches.len())];
     for at in order {
-        let (kind, own) = &stretches[at];
-        let in_the_way: Vec<usize> = (stretches.iter().zip(&lanes))
-            .filter(|((other, _), _)| other.side() == kind.side())
-            .filter(|((_, other), _)| other.start() <= own.end() && own.start() <= other.end())
-            .filter_map(|(_, &lane)| lane)
-            .collect();
-        lanes[at] = (0..most).find(|lane| !in_the_way.contains(lane));
+        let (side, own) = (stretches[at].0.side(), &stretches[at].1);
+        lanes[at] = taken.iter().position(|lane| {
+            lane.range((side, 0)..=(side, *own.end())).next_back().is_none_or(|(_, end)| end < own.start())
+        });
+        if let Some(lane) = lanes[at] {
+            taken[lane].insert((side, *own.start()), *own.end());
+        }
     }
     lanes
 }

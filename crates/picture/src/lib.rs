@@ -20,7 +20,7 @@ pub use figure::{Anchor, Edge, Figure, Font, Line, Mark, Pen, Point, Rect, Segme
 pub use labels::Labels;
 pub use layout_text::layout_text;
 pub use options::{Blank, Detail, Options, Part};
-pub use scene::{BlockFacts, Group, Medium, Row, Scene, Zone};
+pub use scene::{BlockFacts, Group, Medium, Row, RowIndex, Scene, Zone};
 pub use sketch::Sketch;
 pub use story::{lifetimes_text, tree_text};
 pub use table::{Column, cell_lines, table_text};

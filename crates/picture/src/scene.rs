@@ -13,6 +13,7 @@ use std::ops::Range;
 use uplevel_snapshot::{Addressing, BlockState, Cell, CellRole, Register, Snapshot, UNSET};
 use uplevel_source::printable;
 
+pub use self::lookup::RowIndex;
 use crate::arrows::{self, Arrow, ArrowKind};
 use crate::words::{role_name, shortened};
 use crate::{Blank, Labels, Options, Part};

@@ -4,12 +4,13 @@ use std::io;
 
 use uplevel_hir::Program;
 use uplevel_runtime::{CapturingHost, Ending};
-use uplevel_source::{Diagnostic, SourceFile, Sources};
+use uplevel_source::{Diagnostic, SourceFile, Sources, quantity};
 
 use crate::{Finder, Moment, Snapshot};
 
-/// A series stops at this many snapshots.
+/// A series stops at this many snapshots, or sooner at this [`bulk`].
 const LONGEST_SERIES: usize = 1000;
+const MOST_BULK: usize = 250_000;
 
 pub struct Series<Fault = Ending> {
     pub snapshots: Vec<Snapshot>,
@@ -35,7 +36,7 @@ pub enum Missed {
 pub enum Unfinished {
     Ended(Ending),
     OutOfSteps,
-    SeriesTooLong,
+    SeriesTooLong(usize),
 }
 
 impl Unfinished {
@@ -46,7 +47,9 @@ impl Unfinished {
             Unfinished::OutOfSteps => {
                 format!("the run is given up after {max_steps} steps (see `--max-steps`)")
             }
-            Unfinished::SeriesTooLong => format!("the series is cut off after {LONGEST_SERIES} pictures"),
+            Unfinished::SeriesTooLong(length) => {
+                format!("the series is cut off after {}", quantity(*length as u64, "picture"))
+            }
         }
     }
 
@@ -80,22 +83,31 @@ pub struct Album<'a, 'h> {
     pub fault: Option<Ending>,
     file: &'a SourceFile,
     snapshots: Vec<Snapshot>,
+    bulk: usize,
 }
 
 impl Album<'_, '_> {
     /// The output that the host has been given goes into the snapshot.
     pub fn add(&mut self, snapshot: Snapshot) {
         let output = self.file.text_of(&self.host.output).into_owned();
-        self.snapshots.push(Snapshot { output, ..snapshot });
+        self.bulk += bulk(self.snapshots.push_mut(Snapshot { output, ..snapshot }));
     }
 
     /// How the run is to end, if it must after the snapshot that the finder has just asked for.
     pub fn close(&self, finder: &Finder) -> Option<Option<Unfinished>> {
         match finder.is_series() {
-            true => (self.snapshots.len() == LONGEST_SERIES).then_some(Some(Unfinished::SeriesTooLong)),
+            true => (self.snapshots.len() == LONGEST_SERIES || self.bulk > MOST_BULK)
+                .then_some(Some(Unfinished::SeriesTooLong(self.snapshots.len()))),
             false => Some(None),
         }
     }
+}
+
+/// The cells outside the heap, whose listing has a limit of its own, and what else takes as much memory as they do.
+fn bulk(snapshot: &Snapshot) -> usize {
+    let frames = snapshot.frames.iter().chain(snapshot.extras.idle_frames.iter().flatten());
+    let cells = frames.map(|frame| &frame.cells).chain([&snapshot.static_cells, &snapshot.main_cells]);
+    cells.map(Vec::len).sum::<usize>() + snapshot.code.len() / 16 + snapshot.output.len() / 1024
 }
 
 pub fn take_snapshots(
@@ -109,8 +121,15 @@ pub fn take_snapshots(
     let mut finder =
         Finder::new(moment, program, sources).map_err(|error| Missed::Never(error.into(), None))?;
     let schedule = matches!(moment, Moment::Sequence(_)).then(Vec::new);
-    let mut album =
-        Album { host, max_steps, schedule, fault: None, file: sources.main(), snapshots: Vec::new() };
+    let mut album = Album {
+        host,
+        max_steps,
+        schedule,
+        fault: None,
+        file: sources.main(),
+        snapshots: Vec::new(),
+        bulk: 0,
+    };
     let unfinished = run(engine, &mut finder, &mut album).map_err(Missed::Host)?;
 
     let snapshots = album.snapshots;

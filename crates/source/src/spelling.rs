@@ -2,10 +2,16 @@
 
 use crate::{Diagnostic, Span};
 
+/// Comparing two spellings takes the product of their lengths.
+const LONGEST_MISSPELLING: usize = 100;
+
 /// The candidate that `written` most likely is a slip for: the same but for letter case, or about one
 /// edit in three letters away. Ties go to the first in alphabetical order, so any order of candidates
 /// gives the same answer.
 pub fn near_miss<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if written.len() > LONGEST_MISSPELLING {
+        return None;
+    }
     let folded = written.to_lowercase();
     let tolerance = (written.len() / 3).min(3);
     candidates

@@ -6,6 +6,9 @@ use uplevel_source::Span;
 
 use crate::{Escape, EscapeCause, Level, NonLocalUse, Plan};
 
+/// Each call lists the references in registers anew, while those in memory share one chain.
+const MOST_BEFORE_CROWDING: usize = 500;
+
 pub(crate) fn analyse(program: &Program, plan: &mut Plan) {
     let mut walk = Walk { program, plan, routine: RoutineId::MAIN, last_user: SecondaryMap::new() };
     for (id, body) in program.bodies() {
@@ -36,7 +39,10 @@ impl Walk<'_> {
                 self.needs_address(*place, EscapeCause::AddressTaken);
             }
             ExprKind::Declare { variable, value } => {
-                self.plan.routines[self.routine].variables.push(*variable);
+                let declared = &mut self.plan.routines[self.routine].variables;
+                declared.push(*variable);
+                self.plan.variables[*variable].is_crowded_out = declared.len() > MOST_BEFORE_CROWDING
+                    && matches!(program.types[program.variables[*variable].ty].kind, TypeKind::Reference(_));
                 match (program.variables[*variable].mode, value) {
                     (Mode::Reference, Some(place)) => self.needs_address(*place, EscapeCause::AddressTaken),
                     (Mode::Reference, None) => self.plan.variables[*variable].reserves_room = true,

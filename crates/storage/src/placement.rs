@@ -145,8 +145,7 @@ impl Placer<'_> {
         let is_free = (organisation.registers.hold_variables
             || declared.role == Role::Temporary
             || (is_result && !has_result_cell))
-            && planned.escape.is_none()
-            && !planned.persists
+            && !planned.needs_memory()
             && !self.is_aggregate(variable);
         self.plan.variables[variable].home = if is_free {
             Home::Free

@@ -59,8 +59,16 @@ pub struct VariablePlan {
     pub reserves_room: bool,
     /// Whether it keeps its value from one call to the next.
     pub persists: bool,
+    /// Whether it is a reference that comes after very many other variables of its routine.
+    pub is_crowded_out: bool,
     /// The block that declares it; `None` for a parameter.
     pub block: Option<Span>,
+}
+
+impl VariablePlan {
+    pub fn needs_memory(&self) -> bool {
+        self.escape.is_some() || self.persists || self.is_crowded_out
+    }
 }
 
 /// The first use that a routine makes of a variable that is not its own.

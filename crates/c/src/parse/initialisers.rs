@@ -8,7 +8,7 @@ use crate::tree::{ExprId, ExprKind, Initial, Piece};
 use crate::types::{Kind, Length, MAX_TYPE_BYTES, Type};
 use crate::{Fatal, error};
 
-/// The most pieces that GNU C's `[first ... last]` may make.
+/// The most pieces that GNU C's `[first ... last]` may make in one file.
 const MAX_REPEATED_PIECES: u64 = 1 << 22;
 
 /// An object that is being filled, and the number of its part that comes next.
@@ -228,13 +228,23 @@ impl Parser<'_> {
         Ok((level, (first < last).then_some(Repeat { count: (last - first) as u64, stride })))
     }
 
-    fn repeat(&self, repeats: &[Repeat], first_piece: usize, filling: &mut Filling, span: Span) -> Fatal<()> {
+    fn repeat(
+        &mut self,
+        repeats: &[Repeat],
+        first_piece: usize,
+        filling: &mut Filling,
+        span: Span,
+    ) -> Fatal<()> {
         for &Repeat { count, stride } in repeats {
             let given = filling.initial.pieces[first_piece..].to_vec();
-            if count.saturating_mul(given.len().max(1) as u64) > MAX_REPEATED_PIECES {
-                return Err(
-                    error(span, format!("this range sets more than {MAX_REPEATED_PIECES} values")).into()
-                );
+            self.repeated_pieces =
+                self.repeated_pieces.saturating_add(count.saturating_mul(given.len().max(1) as u64));
+            if self.repeated_pieces > MAX_REPEATED_PIECES {
+                return Err(error(
+                    span,
+                    format!("the ranges up to here set more than {MAX_REPEATED_PIECES} values"),
+                )
+                .into());
             }
             if given.iter().filter_map(|piece| piece.value).any(|value| self.check.tree[value].has_effects) {
                 return Err(error(span, "the value for a range cannot have side effects").into());

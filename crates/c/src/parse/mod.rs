@@ -30,6 +30,8 @@ struct Parser<'a> {
     /// Declarations that go before the current item of the block, for objects that its expressions make.
     hoisted: Vec<Statement>,
     jumps: statements::Jumps,
+    /// The pieces that ranges in initialisers have made so far.
+    repeated_pieces: u64,
 }
 
 pub(crate) fn unit(
@@ -48,6 +50,7 @@ pub(crate) fn unit(
         new_bounds: Vec::new(),
         hoisted: Vec::new(),
         jumps: Default::default(),
+        repeated_pieces: 0,
     };
     while parser.peek().kind != Kind::End {
         if !parser.eat(";") {

@@ -36,10 +36,13 @@ impl<'a> Files<'a> {
             return Ok(Some(Reading::new(tokens.clone(), path.clone(), None)));
         }
         let Some(bytes) = (self.options.read_file)(path) else { return Ok(None) };
-        if bytes.len() > MAX_SOURCE_BYTES {
-            return Err(
-                error(span, format!("this file is larger than {} MiB", MAX_SOURCE_BYTES >> 20)).into()
+        let earlier: usize = self.sources.files().iter().map(|file| file.text().len()).sum();
+        if earlier + bytes.len() > MAX_SOURCE_BYTES {
+            let message = format!(
+                "with this file the program is larger than the limit of {} MiB",
+                MAX_SOURCE_BYTES >> 20
             );
+            return Err(error(span, message).into());
         }
         self.sources.add(path, &bytes);
         let reading = self.unit(self.sources.files().len() - 1, names)?;

@@ -11,6 +11,9 @@ use super::{MAX_TOKENS, Preprocessor};
 use crate::token::{Kind, Symbol, Token};
 use crate::{Fatal, error, lex, warning};
 
+/// Each use of a string is a copy of it, so a long one counts as many tokens.
+const CHARACTERS_FOR_A_TOKEN: usize = 8;
+
 pub(super) enum Macro {
     Written(Definition),
     Line,
@@ -301,7 +304,11 @@ impl Preprocessor<'_, '_> {
                 result.push(Token { span, ..token });
             }
             let is_empty = result.len() == start;
-            self.grow(result.len() - start + 1, span)?;
+            let weights = result[start..].iter().map(|&token| match token.kind {
+                Kind::String(text) => 1 + self.names[text].len() / CHARACTERS_FOR_A_TOKEN,
+                _ => 1,
+            });
+            self.grow(weights.sum::<usize>() + 1, span)?;
             if !is_empty {
                 result[start].after_space = token.after_space;
                 if is_pasted && !left_is_empty {

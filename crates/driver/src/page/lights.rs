@@ -1,25 +1,72 @@
 //! For each variable, the rows of a scene that hold it and the links that the running routine follows to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use uplevel_hir::{Role, RoutineId, VariableId};
 use uplevel_machine::Compiled;
-use uplevel_picture::{Row, Scene};
-use uplevel_snapshot::{Cell, CellRole, Frame, Snapshot};
+use uplevel_picture::{Row, RowIndex, Scene};
+use uplevel_snapshot::{Cell, CellRole, Frame, Snapshot, Variable};
 
 use super::protocol::Light;
 
 pub(super) fn lights(compiled: Compiled, snapshot: &Snapshot, scene: &Scene) -> BTreeMap<u32, Light> {
-    let lighter = Lighter { compiled, snapshot, scene };
-    let named = compiled.tree.variables.iter().filter(|(_, variable)| variable.role != Role::Temporary);
-    let in_source = named.filter(|(_, variable)| !compiled.tree.routines[variable.owner].is_library);
-    in_source.filter_map(|(id, _)| Some((id.as_u32(), lighter.light(id)?))).collect()
+    let lighter = Lighter { compiled, snapshot, scene, rows: RowIndex::new(scene.rows()) };
+    let active: HashSet<&str> = snapshot.frames.iter().map(|frame| frame.routine.as_str()).collect();
+    let mut lights = BTreeMap::new();
+    for (owner, routine) in &compiled.tree.routines {
+        if routine.is_library || (owner != RoutineId::MAIN && !active.contains(routine.name.as_str())) {
+            continue;
+        }
+        let mut by_name: HashMap<&str, Vec<VariableId>> = HashMap::new();
+        for &id in &compiled.plan.routines[owner].variables {
+            by_name.entry(&compiled.tree.variables[id].name).or_default().push(id);
+        }
+        let mut holders = HashMap::new();
+        for (name, namesakes) in &by_name {
+            let Some((frame, links)) = lighter.holder_of(owner, name) else { continue };
+            let holder =
+                holders.entry(frame.map(|frame| frame.depth)).or_insert_with(|| Holder::new(snapshot, frame));
+            for (id, variable) in lighter.in_scope(namesakes, holder) {
+                let light = |cells| (id.as_u32(), Light { cells, links: links.clone() });
+                lights.extend(lighter.rows_of(variable, holder).map(light));
+            }
+        }
+    }
+    lights
 }
 
 struct Lighter<'a> {
     compiled: Compiled<'a>,
     snapshot: &'a Snapshot,
     scene: &'a Scene,
+    rows: RowIndex<'a>,
+}
+
+/// A frame, or the globals.
+struct Holder<'a> {
+    /// What is in scope, the outer of two namesakes first.
+    variables: HashMap<&'a str, Vec<&'a Variable>>,
+    cells: Vec<&'a Cell>,
+    /// The position of the first cell at each address.
+    starts: HashMap<u64, usize>,
+    line: Option<u32>,
+}
+
+impl<'a> Holder<'a> {
+    fn new(snapshot: &'a Snapshot, frame: Option<&'a Frame>) -> Self {
+        let (listed, cells, line) = match frame {
+            Some(frame) => (&frame.variables, [&frame.cells[..], &[]], Some(frame.line)),
+            None => {
+                let line = snapshot.frames.is_empty().then_some(snapshot.line);
+                (&snapshot.globals, [&snapshot.static_cells[..], &snapshot.main_cells], line)
+            }
+        };
+        let mut variables: HashMap<&str, Vec<&Variable>> = HashMap::new();
+        listed.iter().for_each(|variable| variables.entry(&variable.name).or_default().push(variable));
+        let cells: Vec<&Cell> = cells.into_iter().flatten().collect();
+        let starts = cells.iter().enumerate().rev().map(|(at, cell)| (cell.address, at)).collect();
+        Holder { variables, cells, starts, line }
+    }
 }
 
 fn keys<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<String> {
@@ -33,48 +80,55 @@ fn holds(frame: &Frame, address: u64) -> bool {
 
 impl<'a> Lighter<'a> {
     fn row(&self, cell: &Cell) -> Option<&'a Row> {
-        self.scene.row_at(cell.address, cell.byte)
+        self.rows.row_at(cell.address, cell.byte)
     }
 
-    fn light(&self, id: VariableId) -> Option<Light> {
-        let (Compiled { tree, plan, sources, .. }, snapshot) = (self.compiled, self.snapshot);
-        let (name, owner) = (&tree.variables[id].name, tree.variables[id].owner);
-        let (variables, cells, links, line) = match owner {
-            RoutineId::MAIN => {
-                let line = snapshot.frames.is_empty().then_some(snapshot.line);
-                (&snapshot.globals, [&snapshot.static_cells[..], &snapshot.main_cells], Vec::new(), line)
-            }
-            _ => {
-                let (frame, links) = self.way_to(owner, name)?;
-                (&frame.variables, [&frame.cells[..], &[]], links, Some(frame.line))
-            }
-        };
-
-        // A frame lists what is in scope, the outer of two namesakes first.
-        let is_namesake = |other: &&VariableId| tree.variables[**other].name == *name;
-        let namesakes = || plan.routines[owner].variables.iter().filter(is_namesake);
-        let surrounds = |other: &&VariableId| {
-            plan.variables[**other].block.is_none_or(|block| block.contains(tree.variables[id].span))
-        };
-        if let (Some(block), Some(line), 2..) = (plan.variables[id].block, line, namesakes().count())
-            && !(sources.locate(block).line..=sources.locate(block.after()).line).contains(&line)
-        {
-            return None;
+    /// The globals have no frame.
+    fn holder_of(&self, owner: RoutineId, name: &str) -> Option<(Option<&'a Frame>, Vec<String>)> {
+        match owner {
+            RoutineId::MAIN => Some((None, Vec::new())),
+            _ => self.way_to(owner, name).map(|(frame, links)| (Some(frame), links)),
         }
-        let outer = namesakes().take_while(|&&other| other != id).filter(surrounds).count();
-        let variable = variables.iter().filter(|variable| variable.name == *name).nth(outer)?;
+    }
 
+    /// Which of one routine's namesakes, in order of declaration, are which variables of the holder.
+    fn in_scope(&self, namesakes: &[VariableId], holder: &Holder<'a>) -> Vec<(VariableId, &'a Variable)> {
+        let Compiled { tree, plan, sources, .. } = self.compiled;
+        let Some(listed) = holder.variables.get(tree.variables[namesakes[0]].name.as_str()) else {
+            return Vec::new();
+        };
+        let (mut found, mut around) = (Vec::new(), Vec::<VariableId>::new());
+        for &id in namesakes {
+            let has_ended = |other: &mut VariableId| {
+                plan.variables[*other].block.is_some_and(|block| !block.contains(tree.variables[id].span))
+            };
+            while around.pop_if(has_ended).is_some() {}
+            let is_elsewhere = namesakes.len() > 1
+                && plan.variables[id].block.zip(holder.line).is_some_and(|(block, line)| {
+                    !(sources.locate(block).line..=sources.locate(block.after()).line).contains(&line)
+                });
+            if !is_elsewhere && tree.variables[id].role != Role::Temporary {
+                found.extend(listed.get(around.len()).map(|&variable| (id, variable)));
+            }
+            around.push(id);
+        }
+        found
+    }
+
+    fn rows_of(&self, variable: &Variable, holder: &Holder) -> Option<Vec<String>> {
+        let name = &variable.name;
         let Some(address) = variable.address else {
-            return Some(Light { cells: keys(self.scene.row_named(variable.register.as_ref()?)), links });
+            return Some(keys(self.scene.row_named(variable.register.as_ref()?)));
         };
         let is_part =
             |cell: &&Cell| cell.name.strip_prefix(name).is_some_and(|rest| rest.starts_with(['[', '.']));
-        let from_there = cells.into_iter().flatten().skip_while(|cell| cell.address != address);
+        let from_there =
+            holder.starts.get(&address).map_or(&[][..], |&start| &holder.cells[start..]).iter().copied();
         let mut own = from_there.skip_while(|cell| cell.address == address && !cell.name.contains(name));
         let first = own.next().filter(|cell| cell.address == address);
         let parts = own.take_while(|cell| is_part(cell) || cell.role == CellRole::Unused).filter(is_part);
         let rows = first.into_iter().chain(parts).filter_map(|cell| self.row(cell));
-        Some(Light { cells: keys(rows), links })
+        Some(keys(rows))
     }
 
     /// The activation of `owner` that the newest one sees, or else the newest activation of `owner`.

@@ -13,6 +13,9 @@ use super::{Session, Setup};
 use crate::program::on_deep_stack;
 use crate::{Failure, Report};
 
+/// A track ends when its pictures have so many rows, however few the pictures are.
+const MOST_ROWS: usize = 250_000;
+
 /// The steps that are wanted.
 #[derive(Clone, Copy, Debug)]
 pub struct Stretch {
@@ -114,11 +117,13 @@ impl<R: Read> Recorder<R> {
         look.grain = grain;
         panes.iter_mut().flatten().for_each(|pane| pane.foresee(*look));
         let (mut views, mut motion) = (Vec::new(), Motion::Near { step: self.stretch.from });
+        let mut rows = 0;
         while let Some(view) = self.go(motion, to)?.filter(|view| view.step <= to) {
-            if views.len() == self.stretch.most_pictures {
+            if views.len() == self.stretch.most_pictures || rows > MOST_ROWS {
                 return Ok((views, true));
             }
             let is_over = view.state == State::Over;
+            rows += view.rows.len();
             views.push(view);
             if is_over {
                 break;

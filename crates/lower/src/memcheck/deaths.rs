@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use uplevel_lir::{BlockId, Exit, Function, Instruction, Local, Op, Probe, ScopeId, SiteId, SlotId, ThingId};
+use uplevel_lir::{
+    BlockId, Exit, Function, Instruction, Local, Op, Probe, Program, ScopeId, SiteId, SlotId, ThingId,
+};
 
 use crate::{Linkage, Lowered};
 
@@ -21,40 +23,53 @@ impl Mortals {
             return;
         }
         let program = &out.program;
-        let mut known: FxHashMap<Option<ScopeId>, BTreeSet<ThingId>> = FxHashMap::default();
-        let mut alive = |site: SiteId| {
-            let scope = program.sites[site].scope.filter(|_| !self.only_at_return);
-            let on_chain = |local| if let Local::Slot(slot) = local { self.things.get(&slot) } else { None };
-            let of_scope = known.entry(scope).or_insert_with(|| match self.only_at_return {
-                true => self.things.values().copied().collect(),
-                false => program.locals(scope).filter_map(on_chain).copied().collect(),
-            });
-            of_scope.clone()
-        };
-        let mut on_entry: SecondaryMap<BlockId, BTreeSet<ThingId>> = SecondaryMap::new();
+        let scope_of = |site: SiteId| program.sites[site].scope;
+        // The scopes from which control comes to each block.
+        let mut sources: SecondaryMap<BlockId, Vec<Option<ScopeId>>> = SecondaryMap::new();
         for block in function.blocks.values() {
-            block.exit.op.for_each_target(|target| on_entry[target].extend(alive(block.exit.site)));
+            block.exit.op.for_each_target(|target| sources[target].push(scope_of(block.exit.site)));
         }
-        let death = |site| move |&thing: &ThingId| Instruction { op: Op::Probe(Probe::Death(thing)), site };
+        let death = |site| move |thing| Instruction { op: Op::Probe(Probe::Death(thing)), site };
         for (id, block) in &mut function.blocks {
-            let (mut before, mut scope) = (std::mem::take(&mut on_entry[id]), None);
+            let mut before = std::mem::take(&mut sources[id]);
             let mut body = std::mem::take(&mut block.body);
             let leaves = body.iter().rev().take_while(|last| out.linkage[last.site] == Some(Linkage::Leave));
             let leaving = body.split_off(body.len() - leaves.count());
             for (site, instruction) in
                 body.into_iter().map(|next| (next.site, Some(next))).chain([(block.exit.site, None)])
             {
-                if scope.replace(program.sites[site].scope) != Some(program.sites[site].scope) {
-                    let now = alive(site);
-                    block.body.extend(before.difference(&now).map(death(site)));
-                    before = now;
+                if !self.only_at_return && before != [scope_of(site)] {
+                    let dying: BTreeSet<ThingId> =
+                        before.drain(..).flat_map(|from| self.lost(program, from, scope_of(site))).collect();
+                    block.body.extend(dying.into_iter().map(death(site)));
+                    before.push(scope_of(site));
                 }
                 block.body.extend(instruction);
             }
             if let Exit::Return(_) = block.exit.op {
-                block.body.extend(before.iter().map(death(block.exit.site)));
+                let dying = match self.only_at_return {
+                    true => self.things.values().copied().collect(),
+                    false => self.lost(program, scope_of(block.exit.site), None),
+                };
+                block.body.extend(dying.into_iter().map(death(block.exit.site)));
             }
             block.body.extend(leaving);
         }
+    }
+
+    /// What is on the first chain and not on the second. A link is younger than those outside it, so stepping
+    /// out from the younger leads to where the chains join.
+    fn lost(&self, program: &Program, from: Option<ScopeId>, to: Option<ScopeId>) -> BTreeSet<ThingId> {
+        let (mut links, mut things) = ([from, to], [BTreeSet::new(), BTreeSet::new()]);
+        while links[0] != links[1] {
+            let [first, second] = links.map(|link| link.map(ScopeId::as_u32));
+            let younger = usize::from(first < second);
+            let link = program.scopes[links[younger].expect("no link is older than the end of a chain")];
+            if let Local::Slot(slot) = link.local {
+                things[younger].extend(self.things.get(&slot));
+            }
+            links[younger] = link.outer;
+        }
+        &things[0] - &things[1]
     }
 }

@@ -62,22 +62,22 @@ impl ScopeExtents {
     }
 }
 
-/// The registers that hold a value with a further use, just before the instruction with this number.
-pub(crate) fn live_before(function: &Function, mut number: usize) -> BTreeSet<Reg> {
-    let mut live = BTreeSet::new();
+/// Of the registers that `liveness` follows, those with a further use just before the instruction with this number.
+pub(crate) fn live_before(function: &Function, liveness: &Liveness, mut number: usize) -> BTreeSet<Reg> {
+    let mut live: SecondaryMap<Reg, bool> = SecondaryMap::new();
     for (id, block) in &function.blocks {
         if let Some(rest) = block.body.get(number..) {
-            live.extend(Liveness::of(function, |_| true).at_exit(id));
-            block.exit.op.for_each_use(|reg| _ = live.insert(reg));
+            liveness.at_exit(id).iter().for_each(|&reg| live[reg] = true);
+            block.exit.op.for_each_use(|reg| live[reg] = true);
             for instruction in rest.iter().rev() {
-                instruction.op.defined().map(|reg| live.remove(&reg));
-                instruction.op.for_each_use(|reg| _ = live.insert(reg));
+                instruction.op.defined().into_iter().for_each(|reg| live[reg] = false);
+                instruction.op.for_each_use(|reg| live[reg] = true);
             }
             break;
         }
         number -= block.body.len() + 1;
     }
-    live
+    live.keys().filter(|&reg| live[reg]).collect()
 }
 
 pub(super) struct CallSite {
@@ -103,7 +103,7 @@ impl Lives {
         extents: &ScopeExtents,
         is_variable: impl Fn(Reg) -> bool,
         has_cell: impl Fn(Reg) -> bool,
-    ) -> Lives {
+    ) -> (Lives, Liveness) {
         let function = &program.functions[id];
         let is_reference = |reg: Reg| function.registers[reg] == Type::Ref;
         // A jump to a label can pass through code outside a variable's scope, so the scope alone is not enough.
@@ -167,6 +167,6 @@ impl Lives {
         }
         calls.reverse();
         references.reverse();
-        Lives { intervals, calls, references }
+        (Lives { intervals, calls, references }, liveness)
     }
 }

@@ -195,7 +195,7 @@ pub(super) fn arrange(
     let has_cell = |reg: Reg| {
         variables[reg].is_some_and(|variable| compiled.plan.variables[variable].home != Home::Free)
     };
-    let lives = Lives::new(compiled.ir(), id, extents, |reg| is_pinned[reg], has_cell);
+    let (lives, liveness) = Lives::new(compiled.ir(), id, extents, |reg| is_pinned[reg], has_cell);
     let slots_top = extents.of_function[id].iter().map(|&scope| code.scope_tops[scope]).max().unwrap_or(0);
     let locals_bytes = compiled.plan.routines[compiled.lowered.routines[id]].locals_bytes;
     let varying = organisation.frame.size == FrameSize::Varying;
@@ -310,6 +310,7 @@ pub(super) fn arrange(
         keeps_return_address,
         locations,
         variables,
+        liveness,
         saved,
         reach,
         grows,

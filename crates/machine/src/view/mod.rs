@@ -263,7 +263,11 @@ impl<'v, 'a> View<'v, 'a> {
                 let function = &program.functions[activation.function];
                 let is_running = age == 0 && activation.midway.is_none() && !activation.is_waiting;
                 let live = if is_running {
-                    live_before(function, activation.point.number as usize)
+                    live_before(
+                        function,
+                        &self.code.frames[activation.function].liveness,
+                        activation.point.number as usize,
+                    )
                 } else {
                     activation.point.pending.iter().copied().collect()
                 };

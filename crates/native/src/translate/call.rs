@@ -136,7 +136,7 @@ impl Translator<'_> {
 
     pub(super) fn primitive(&mut self, primitive: Primitive, arguments: &[Operand], result: Option<Reg>) {
         let arguments: Vec<Value> = arguments.iter().map(|&argument| self.as_word(argument)).collect();
-        let in_line = |names: &[&str]| !self.function.runs_once && names.contains(&primitive.name);
+        let in_line = |names: &[&str]| !self.function.is_hurried && names.contains(&primitive.name);
         let mut value = match arguments[..] {
             [size] if in_line(&ALLOCATING) => self.allocate_block(primitive, size),
             [block] if in_line(&FREEING) => self.free_block(primitive, block),

@@ -7,6 +7,8 @@ use super::graph::Graph;
 
 /// Loops nested deeper than this count as part of the one at this depth, which keeps the work linear.
 const DEEPEST: usize = 16;
+/// Cranelift's optimiser takes time as the square of the depth of loops, for each instruction.
+const DEEPEST_WORTH_OPTIMISING: usize = 64;
 
 pub(crate) struct Loop {
     pub header: BlockId,
@@ -24,16 +26,32 @@ pub(crate) struct Loops {
     pub depths: SecondaryMap<BlockId, usize>,
 }
 
-pub(crate) fn has_loops(function: &Function) -> bool {
-    let mut found = false;
+fn backward_jumps(function: &Function) -> usize {
+    let mut count = 0;
     for (id, block) in &function.blocks {
-        block.exit.op.for_each_target(|target| found |= target.as_u32() <= id.as_u32());
+        block.exit.op.for_each_target(|target| count += usize::from(target.as_u32() <= id.as_u32()));
     }
-    found
+    count
+}
+
+pub(crate) fn has_loops(function: &Function) -> bool {
+    backward_jumps(function) > 0
+}
+
+pub(crate) fn is_tangled(function: &Function) -> bool {
+    backward_jumps(function) > DEEPEST_WORTH_OPTIMISING
+        && Loops::down_to(DEEPEST_WORTH_OPTIMISING + 1, function, &Graph::new(function))
+            .depths
+            .values()
+            .any(|&depth| depth > DEEPEST_WORTH_OPTIMISING)
 }
 
 impl Loops {
     pub(crate) fn new(function: &Function, graph: &Graph) -> Loops {
+        Loops::down_to(DEEPEST, function, graph)
+    }
+
+    fn down_to(deepest: usize, function: &Function, graph: &Graph) -> Loops {
         let mut loops = Vec::new();
         let mut depths: SecondaryMap<BlockId, usize> = SecondaryMap::new();
         let mut last_in: SecondaryMap<BlockId, Option<BlockId>> = SecondaryMap::new();
@@ -43,7 +61,7 @@ impl Loops {
                 .copied()
                 .filter(|&from| graph.dominates(header, from))
                 .collect();
-            if latches.is_empty() || depths[header] == DEEPEST {
+            if latches.is_empty() || depths[header] == deepest {
                 continue;
             }
             last_in[header] = Some(header);

@@ -8,6 +8,8 @@ use uplevel_lir::{
 use super::ssa;
 
 const LARGEST_BYTES: u64 = 64;
+/// More would make the stack maps grow as references times calls.
+const MOST_REFERENCES: usize = 500;
 
 /// The scalars in which each slot is used.
 type Candidates = FxHashMap<SlotId, Pieces>;
@@ -25,6 +27,10 @@ pub(crate) fn promote(function: &mut Function, program: &mut Program, statics: &
         if let Op::Copy { to, from, .. } = op {
             [to, from].into_iter().filter_map(slot_at).for_each(|slot| _ = candidates.remove(&slot));
         }
+    }
+    let is_reference = |slot: SlotId| program.slots[slot].scalar == Some(Type::Ref);
+    if candidates.keys().filter(|&&slot| is_reference(slot)).count() > MOST_REFERENCES {
+        candidates.retain(|&slot, _| !is_reference(slot));
     }
     if candidates.is_empty() {
         return false;

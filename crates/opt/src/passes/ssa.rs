@@ -1,11 +1,14 @@
 //! Gives each register one definition, with phis at the dominance frontiers of the old ones.
 
 use cranelift_entity::SecondaryMap;
-use uplevel_lir::{BlockId, Function, Instruction, Local, Op, Operand, Reg, UseMut};
+use uplevel_lir::{BlockId, Function, Instruction, Liveness, Local, Op, Operand, Reg, UseMut};
 
 use super::tidy::renumber;
 use crate::analysis::graph::Graph;
 use crate::edit::{as_reg, entry, phis_mut, successors};
+
+/// A register whose phis would have more operands gets them only where it is live.
+const MOST_UNPRUNED: usize = 64;
 
 /// The registers that have a value on entry.
 pub(crate) fn arguments(function: &Function) -> impl Iterator<Item = Reg> {
@@ -89,18 +92,38 @@ fn place_phis(function: &mut Function, graph: &Graph, occurrences: &SecondaryMap
         }
     }
 
-    let mut has_phi: SecondaryMap<BlockId, Option<Reg>> = SecondaryMap::new();
-    let mut added: SecondaryMap<BlockId, Vec<Reg>> = SecondaryMap::new();
-    for (reg, found) in occurrences.iter().filter(|(_, found)| found.needs_renaming && found.crosses_blocks) {
-        let mut pending = found.defined_in.clone();
+    let (mut seen, mut search): (SecondaryMap<BlockId, u32>, u32) = Default::default();
+    let (mut added, mut pending, mut joins) =
+        (SecondaryMap::<BlockId, Vec<Reg>>::new(), Vec::new(), Vec::new());
+    // False if it gives up for want of `liveness`.
+    let mut place = |reg: Reg, liveness: Option<&Liveness>| {
+        let mut operands = 0;
+        search += 1;
+        pending.clone_from(&occurrences[reg].defined_in);
+        joins.clear();
         while let Some(block) = pending.pop() {
-            for &join in &frontiers[block] {
-                if has_phi[join].replace(reg) != Some(reg) {
-                    added[join].push(reg);
-                    pending.push(join);
+            for &join in
+                frontiers[block].iter().filter(|&&join| std::mem::replace(&mut seen[join], search) != search)
+            {
+                let sources = &graph.predecessors[join];
+                operands += sources.len();
+                match liveness {
+                    None if operands > MOST_UNPRUNED => return false,
+                    Some(live)
+                        if sources.iter().any(|&from| live.at_exit(from).binary_search(&reg).is_err()) => {}
+                    _ => pending.push(*joins.push_mut(join)),
                 }
             }
         }
+        joins.iter().for_each(|&join| added[join].push(reg));
+        true
+    };
+    let wanting = occurrences.iter().filter(|(_, found)| found.needs_renaming && found.crosses_blocks);
+    let costly: Vec<Reg> = wanting.map(|(reg, _)| reg).filter(|&reg| !place(reg, None)).collect();
+    if !costly.is_empty() {
+        let liveness = Liveness::of(function, |reg| costly.binary_search(&reg).is_ok());
+        costly.iter().for_each(|&reg| _ = place(reg, Some(&liveness)));
+        added.values_mut().for_each(|regs| regs.sort_unstable());
     }
     for (join, regs) in added.iter_mut().filter(|(_, regs)| !regs.is_empty()) {
         let block = &mut function.blocks[join];

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use uplevel_hir::{self as hir, Packing, Reading, TypeId, View};
-use uplevel_source::{Diagnostic, Span};
+use uplevel_source::{Diagnostic, MAX_NESTING, Span, too_deeply_nested};
 
 use super::scopes::Entity;
 use super::types::{FileKind, Kind, Record, RecordField, VariantPart};
@@ -83,6 +83,10 @@ impl Checker<'_> {
             Kind::Unfinished => {
                 let help = format!("use a pointer, `^{}`", self.type_name(ty));
                 Err(self.error_with_help(written.span, "a record cannot hold a record of its own type", help))
+            }
+            _ if self.facts(ty).depth >= MAX_NESTING => {
+                self.report(too_deeply_nested(written.span));
+                Err(Reported)
             }
             _ => Ok(ty),
         }

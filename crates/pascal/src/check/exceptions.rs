@@ -21,6 +21,9 @@ fn extent(statements: &[Statement]) -> Span {
         .map_or(Span::default(), |(first, last)| first.span.to(last.span))
 }
 
+/// A `finally` part is compiled once for each way into it, with all those that it holds.
+const DEEPEST_CLEANUP: usize = 8;
+
 impl Checker<'_> {
     pub(super) fn exception_class(&mut self, name: Name, parent: Name) {
         let entity = match self.find(parent) {
@@ -43,8 +46,14 @@ impl Checker<'_> {
         let body = self.closed_statements(body);
         let outer =
             (self.frame().cleanup_region.replace(extent(cleanup)), std::mem::take(&mut self.frame().loops));
+        if self.frame().cleanup_depth == DEEPEST_CLEANUP {
+            let message = format!("`finally` parts are nested more than {DEEPEST_CLEANUP} levels deep");
+            self.error_with_help(extent(cleanup), message, "make a procedure of the inner ones");
+        }
+        self.frame().cleanup_depth += 1;
         let cleanup = self.closed_statements(cleanup);
         let frame = self.frame();
+        frame.cleanup_depth -= 1;
         (frame.cleanup_region, frame.loops) = outer;
         let (suspension, mut items) = (self.primitive("pascal.suspend", &[], self.basic.int64), Vec::new());
         let position = self.hold(suspension, &mut items);

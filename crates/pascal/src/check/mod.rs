@@ -94,6 +94,8 @@ struct Frame {
     /// The innermost statement that no jump may enter, and the innermost that none may leave.
     closed_region: Option<Span>,
     cleanup_region: Option<Span>,
+    /// How many `finally` parts are open.
+    cleanup_depth: usize,
     /// For each open exception handler, the variable that identifies what it caught.
     handlers: Vec<VariableId>,
 }
@@ -110,6 +112,7 @@ impl Frame {
             loops: Vec::new(),
             closed_region: None,
             cleanup_region: None,
+            cleanup_depth: 0,
             handlers: Vec::new(),
         }
     }

@@ -36,7 +36,7 @@ impl Checker<'_> {
                 Ok(self.logic(operator, left, right))
             }
             _ if self.iso => Err(self.wrong_operands(operator, &left, &right)),
-            Operator::Add if both(Self::is_text) => Ok(self.join(left, right)),
+            Operator::Add if both(Self::is_text) => self.join(left, right),
             _ => self.pointer_operation(operator, left, right),
         }
     }

@@ -4,12 +4,12 @@
 
 use uplevel_hir::{BinaryOp, Comparison, ExprId, ExprKind, TypeId, UnaryOp};
 
-use super::Checker;
 use super::build::Operand;
 use super::operators::holds;
 use super::scopes::Entity;
 use super::types::Kind;
 use super::value::{Form, Value};
+use super::{Checked, Checker};
 use crate::syntax::Name;
 
 /// The low three bits of a shape; the rest is a size. The runtime's `text` module has the same list.
@@ -30,6 +30,9 @@ fn shape(shape: Shape, size: u64) -> Operand {
 
 /// Before the bytes of a long string lie its capacity, its count of references and its length.
 const HEADER_BYTES: i128 = 24;
+
+/// Each `+` of constants can double their length.
+const LONGEST_JOINED: usize = 1 << 20;
 
 impl Checker<'_> {
     /// A string-type (6.4.3.2), or in Free Pascal also any string or array of characters.
@@ -255,16 +258,21 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn join(&mut self, left: Value, right: Value) -> Value {
+    pub(super) fn join(&mut self, left: Value, right: Value) -> Checked<Value> {
         if right.is_constant()
             && let Some((first, second)) = self.constant_bytes(&left).zip(self.constant_bytes(&right))
         {
-            return self.text_constant(&[first, second].concat());
+            if first.len() + second.len() > LONGEST_JOINED {
+                let message =
+                    format!("this constant string is longer than the limit of {LONGEST_JOINED} characters");
+                return Err(self.error(self.span, message));
+            }
+            return Ok(self.text_constant(&[first, second].concat()));
         }
         let ty = self.string_result(&[&left, &right]);
         let mut parts = if let Form::Joined(parts) = left.form { parts } else { vec![left] };
         parts.push(right);
-        self.value_of(Form::Joined(parts), ty)
+        Ok(self.value_of(Form::Joined(parts), ty))
     }
 
     pub(super) fn compare_strings(&mut self, op: Comparison, left: Value, right: Value) -> Value {

@@ -82,6 +82,8 @@ pub(super) struct Facts {
     /// It holds a counted reference or a file, so it must start as zero and be released.
     pub(super) is_managed: bool,
     pub(super) holds_file: bool,
+    /// How many arrays and records lie one inside another in it.
+    pub(super) depth: u32,
 }
 
 #[derive(Default)]
@@ -147,7 +149,8 @@ pub(super) fn integer_bounds(bytes: u8, signed: bool) -> (i128, i128) {
 
 impl Checker<'_> {
     pub(super) fn make_basic_types(&mut self) {
-        let nothing = Facts { kind: Kind::Nothing, bytes: 0, align: 1, is_managed: false, holds_file: false };
+        let nothing =
+            Facts { kind: Kind::Nothing, bytes: 0, align: 1, is_managed: false, holds_file: false, depth: 0 };
         self.types.facts.push(nothing);
         let integer_bytes = if self.iso || self.lexed.mode.is_modern() { 4 } else { 2 };
         self.basic.integer = self.program.types.next_key();
@@ -216,10 +219,11 @@ impl Checker<'_> {
         let held = &self.program.types[ty];
         let holds_file = matches!(kind, Kind::File(_));
         let is_managed = holds_file || matches!(kind, Kind::LongString | Kind::Dynamic(_));
-        let mut facts = Facts { kind, bytes: 8, align: 8, is_managed, holds_file };
+        let mut facts = Facts { kind, bytes: 8, align: 8, is_managed, holds_file, depth: 0 };
         for part in held.fields().iter().map(|field| field.ty).chain(held.element()) {
             facts.is_managed |= self.facts(part).is_managed;
             facts.holds_file |= self.facts(part).holds_file;
+            facts.depth = facts.depth.max(self.facts(part).depth + 1);
         }
         (facts.bytes, facts.align) = match held.kind {
             TypeKind::Integer(IntegerType { bytes, .. }) | TypeKind::Float { bytes } => {

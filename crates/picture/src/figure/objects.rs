@@ -8,7 +8,7 @@ use super::column::{Spot, draw_value, value_style};
 use super::forest::{self, Node};
 use super::router::{Heading, Port, Router};
 use super::{Anchor, Edge, Figure, Font, GRID, ROW, Rect, Tag, Tone, on_grid};
-use crate::arrows::row_at;
+use crate::RowIndex;
 use crate::scene::{BlockFacts, Target};
 use crate::{Detail, Group, Part, Row, Scene};
 
@@ -146,9 +146,9 @@ impl Objects {
                 nodes[number].size = [was[0].max(size[0]), was[1].max(size[1])];
                 own.push(number);
             }
-            let owners = owners(&objects, rows.len());
+            let (owners, index) = (owners(&objects, rows.len()), RowIndex::new(rows.iter().copied()));
             for (from, row) in rows.iter().enumerate().filter(|_| !objects.is_empty()) {
-                for to in row.links.iter().filter_map(|&(_, target)| owners[row_at(&rows, target)?]) {
+                for to in row.links.iter().filter_map(|&(_, target)| owners[index.position_of(target)?]) {
                     if let Some(owner) = owners[from] {
                         let (edges, field) = (&mut nodes[own[owner]].edges, from - objects[owner].first);
                         if edges.iter().all(|edge| edge.0 != field) {

@@ -10,7 +10,9 @@ use crate::{Cell, CellRole};
 /// The most cells that one value is spread over.
 const MOST_CELLS: u64 = 32;
 /// For parts that share one cell.
-const SHORT_TEXT: Allowance = Allowance { scalars: 8, characters: 40 };
+const SHORT_TEXT: Allowance = Allowance { scalars: 8, lists: 32, characters: 40 };
+/// A part with a longer name is not spread further: each level repeats the name of the one above.
+const LONGEST_NAME: usize = 200;
 
 impl Reader<'_> {
     /// A cell of `bytes` at one of the engine's addresses, with its text and where it points.
@@ -92,7 +94,8 @@ impl Reader<'_> {
         let kind = if let Form::Plain(ty) = value.form { Some(&self.program.types[ty].kind) } else { None };
         let is_one_cell = self.view(value) != View::Parts
             || matches!(kind, Some(TypeKind::Union(_)))
-            || budget < parts.min(4);
+            || budget < parts.min(4)
+            || name.len() > LONGEST_NAME;
         let code_at = |address: u64| Some(self.memory.routine_at(self.memory.bits(address, WORD)?)?.1);
         if let Some(TypeKind::Code(_)) = kind {
             cells.push(Cell {

@@ -184,11 +184,15 @@ impl Reader<'_> {
         active().map_or(part, |&(_, variant)| self.part(part, variant as u64))
     }
 
-    /// Calls `visit` with the type and contents of each pointer in the value that is set.
+    /// Calls `visit` with the type and contents of each pointer in the value that is set and not null.
     pub fn for_each_pointer(&self, value: Value, visit: &mut dyn FnMut(TypeId, u64)) {
         match value.form {
             Form::Plain(ty) if matches!(self.program.types[ty].kind, TypeKind::Pointer(_)) => {
-                self.memory.bits(value.address, WORD).into_iter().for_each(|bits| visit(ty, bits));
+                self.memory
+                    .bits(value.address, WORD)
+                    .filter(|&bits| bits != 0)
+                    .into_iter()
+                    .for_each(|bits| visit(ty, bits));
             }
             Form::Plain(ty) | Form::Row { element: ty, .. } if self.layouts.holds_pointers(ty) => {
                 (0..self.parts(value))

@@ -11,12 +11,17 @@ const MOST_SCALARS: u64 = 1000;
 /// What is left to spend on one value's text.
 pub(super) struct Allowance {
     pub scalars: u64,
+    /// Arrays and records, which may be nested deeply or hold no scalar at all.
+    pub lists: u64,
     pub characters: u64,
 }
 
 impl Reader<'_> {
     pub fn text(&self, value: Value) -> String {
-        self.text_within(value, &mut Allowance { scalars: MOST_SCALARS, characters: MOST_SCALARS })
+        self.text_within(
+            value,
+            &mut Allowance { scalars: MOST_SCALARS, lists: 4 * MOST_SCALARS, characters: MOST_SCALARS },
+        )
     }
 
     /// A scalar, and where it points. `None` is an unset one.
@@ -190,8 +195,9 @@ impl Reader<'_> {
             Form::Row { .. } => None,
         };
         let mut texts = Vec::new();
+        allowance.lists = allowance.lists.saturating_sub(1);
         for position in 0..self.parts(value) {
-            if allowance.scalars == 0 || position == MOST_SCALARS {
+            if allowance.scalars == 0 || allowance.lists == 0 || position == MOST_SCALARS {
                 texts.push("…".to_owned());
                 break;
             }

@@ -101,7 +101,9 @@ impl Checker<'_> {
 
     pub(super) fn concat(&mut self, arguments: &[Expr]) -> Checked<Value> {
         let parts = all(arguments.iter().map(|argument| self.text_argument(argument)))?;
-        Ok(parts.into_iter().reduce(|left, right| self.join(left, right)).expect("there is at least one"))
+        let mut parts = parts.into_iter();
+        let first = parts.next().expect("there is at least one");
+        parts.try_fold(first, |left, right| self.join(left, right))
     }
 
     pub(super) fn delete(&mut self, arguments: &[Expr]) -> Checked<Value> {

@@ -14,8 +14,6 @@ pub(super) use undeclared::NameUse;
 
 /// Only this many errors search the program for what was meant, so that time stays linear in its size.
 const SEARCHING_ERRORS: usize = 50;
-/// Comparing two spellings takes the product of their lengths.
-const LONGEST_MISSPELLING: usize = 100;
 /// The most names that one message lists.
 const LONGEST_LIST: usize = 8;
 
@@ -25,8 +23,7 @@ impl Checker<'_> {
     }
 
     fn nearest<'n>(&self, written: Name, candidates: impl Iterator<Item = &'n str>) -> Option<&'n str> {
-        let affordable = self.may_search() && written.text.len() <= LONGEST_MISSPELLING;
-        affordable.then(|| near_miss(written.text, candidates)).flatten()
+        self.may_search().then(|| near_miss(written.text, candidates)).flatten()
     }
 
     /// As a program writes it.

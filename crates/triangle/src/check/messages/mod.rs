@@ -15,20 +15,13 @@ use super::Checker;
 use super::scopes::Sort;
 use super::types::brief;
 
-/// Comparing two spellings takes the product of their lengths.
-const MAX_MISSPELT_LENGTH: usize = 64;
-
 impl Checker<'_> {
     pub(super) fn near_miss<'n>(
         &self,
         written: &str,
         known: impl Iterator<Item = &'n str>,
     ) -> Option<&'n str> {
-        if self.can_advise() && written.len() <= MAX_MISSPELT_LENGTH {
-            near_miss(written, known)
-        } else {
-            None
-        }
+        if self.can_advise() { near_miss(written, known) } else { None }
     }
 
     /// In backquotes. The name of an unnamed type has spaces, and is short already.
