@@ -24,7 +24,7 @@ pub(crate) fn time(tools: &Tools, project: &Path, scratch: &Path, rounds: u32) -
     for (name, source, moment) in [
         ("lecture", project.join("examples/nesting.tri"), "19"),
         ("series of 7", project.join("examples/frames.tri"), "calls"),
-        ("tree of 30", project.join("docs/programs/tree.c"), "20"),
+        ("tree of 30", project.join("examples/tree.c"), "20"),
         ("10,000 deep", deep, "deepest"),
     ] {
         let formats = ["svg", "text", "tikz", "pdf", "png"];

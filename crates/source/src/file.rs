@@ -141,7 +141,7 @@ impl Sources {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
         let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-        let text = with_line_feeds(text.into_owned());
+        let text = with_line_feeds(without_control_z(text.into_owned()));
 
         // The gap keeps the end of one file apart from the start of the next.
         let origin = self.files.last().map_or(0, |last| last.origin + last.text.len() as u32 + 1);
@@ -167,6 +167,13 @@ impl Sources {
         let file = self.file_of(span);
         Location { file: &file.name, line: file.line_of(span) }
     }
+}
+
+/// DOS editors end a file with Ctrl-Z, and others then add a line end.
+fn without_control_z(mut text: String) -> String {
+    let body = text.trim_end_matches(|last: char| last == '\x1a' || last.is_ascii_whitespace()).len();
+    text.truncate(text[body..].find('\x1a').map_or(text.len(), |at| body + at));
+    text
 }
 
 /// A carriage return that stands alone ends a line, in every language.

@@ -4,10 +4,12 @@ mod diagnostic;
 mod file;
 mod limits;
 mod message;
+mod pasted;
 mod spelling;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use file::{Location, SourceFile, Sources, Span};
 pub use limits::{MAX_NESTING, MAX_SOURCE_BYTES, too_deeply_nested};
 pub use message::{Message, Place};
-pub use spelling::{near_miss, printable, prose_list, quantity, stray_character};
+pub use pasted::{pasted_character, pasted_quote, stray_character};
+pub use spelling::{near_miss, printable, prose_list, quantity};

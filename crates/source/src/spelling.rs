@@ -1,7 +1,5 @@
 //! Wording that the messages of all languages share.
 
-use crate::{Diagnostic, Span};
-
 /// Comparing two spellings takes the product of their lengths.
 const LONGEST_MISSPELLING: usize = 100;
 
@@ -50,35 +48,4 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
-}
-
-/// The error for a character that starts no token. Those that come with text pasted from a slide
-/// look like ordinary ones, so they are named.
-pub fn stray_character(character: char, span: Span) -> Diagnostic {
-    let code = u32::from(character);
-    let lookalike = match character {
-        '‘' | '’' | '´' => Some(("a typographic quote", '\'')),
-        '“' | '”' | '„' => Some(("a typographic quote", '"')),
-        '‐'..='―' | '−' => Some(("a typographic dash", '-')),
-        '∼' | '˜' => Some(("a typographic tilde", '~')),
-        '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202f}' | '\u{3000}' => Some(("a special space", ' ')),
-        '！'..='～' => Some(("a full-width character", char::from((code - 0xfee0) as u8))),
-        _ => None,
-    };
-    match lookalike {
-        Some((name, plain)) => {
-            let plain =
-                if plain == ' ' { "an ordinary space".to_owned() } else { format!("a plain `{plain}`") };
-            Diagnostic::error(format!("this is {name} (U+{code:04X}), which a program cannot use"))
-                .primary(span, "")
-                .help(format!("type {plain} in its place"))
-        }
-        None if character.is_control() => {
-            Diagnostic::error(format!("the control character U+{code:04X} cannot be used here"))
-                .primary(span, "")
-        }
-        None => {
-            Diagnostic::error(format!("the character `{character}` cannot be used here")).primary(span, "")
-        }
-    }
 }

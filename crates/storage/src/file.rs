@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
-use uplevel_source::{Diagnostic, SourceFile};
+use uplevel_source::{Diagnostic, SourceFile, pasted_character};
 
 use crate::{FrameSize, Organisation, Part, Unit, WORD, Zone};
 
@@ -64,7 +64,12 @@ impl Organisation {
 
     pub fn read(file: &SourceFile) -> Result<Organisation, Diagnostic> {
         let at = |range, message: &str| Diagnostic::error(message).primary(file.span(range), "");
-        let of_toml = |error: toml::de::Error| at(error.span().unwrap_or(0..0), error.message());
+        let of_toml = |error: toml::de::Error| {
+            let range = error.span().unwrap_or(0..0);
+            let line = file.line_text(file.line_of(file.span(range.clone())));
+            let help = line.split('#').next().and_then(pasted_character).into_iter().collect();
+            Diagnostic { help, ..at(range, error.message()) }
+        };
         let table = DeTable::parse(file.text()).map_err(of_toml)?;
         if let Some(format) =
             table.get_ref().get("format").filter(|value| &file.text()[value.span()] != FORMAT)

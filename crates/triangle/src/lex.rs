@@ -141,8 +141,7 @@ pub(crate) fn lex(file: &SourceFile) -> Lexed {
     Lexed { tokens, comments }
 }
 
-/// A NUL ends the text, and so does the Ctrl-Z that DOS editors put last.
+/// A NUL ends the text.
 fn program_text(text: &str) -> &str {
-    let before_nul = text.split_once('\0').map_or(text, |(before, _)| before);
-    before_nul.trim_end_matches(['\x1a', ' ', '\t', '\r', '\n'])
+    text.split_once('\0').map_or(text, |(before, _)| before).trim_ascii_end()
 }

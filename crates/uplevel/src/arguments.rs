@@ -102,6 +102,15 @@ pub(crate) enum Command {
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
+    /// List the example programs, print one, or write them into a folder
+    #[command(after_help = help::EXAMPLES)]
+    Examples {
+        /// An example
+        name: Option<String>,
+        /// Write into this folder, leaving any file that is already there
+        #[arg(short, long, value_name = "FOLDER")]
+        output: Option<PathBuf>,
+    },
     /// Print the script that completes uplevel's commands and flags in a shell
     #[command(after_help = help::COMPLETIONS)]
     Completions {

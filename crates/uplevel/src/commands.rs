@@ -7,7 +7,9 @@ use uplevel_driver::{Progress, compare, comparison_text};
 use crate::arguments::{Command, Emit, ProgramArguments};
 use crate::host::capturing_host;
 use crate::terminal::as_json;
-use crate::{Error, figures, help, organisation, output, run, sources, standalone, tam, terminal, view};
+use crate::{
+    Error, examples, figures, help, organisation, output, run, sources, standalone, tam, terminal, view,
+};
 
 /// Returns the exit status.
 pub(crate) fn execute(command: Command) -> Result<i32, Error> {
@@ -33,6 +35,7 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
             let text = organisation::presets_text(name.as_deref())?;
             terminal::print(|_| text)?;
         }
+        Command::Examples { name, output } => examples::examples(name.as_deref(), output.as_deref())?,
         Command::Completions { shell } => terminal::print_bytes(&help::completions(shell))?,
         Command::Man { output } => help::man_pages(output.as_deref())?,
         Command::Draw(arguments) => figures::draw(&arguments)?,

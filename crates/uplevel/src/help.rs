@@ -64,6 +64,11 @@ pub(crate) const DISASSEMBLE: &str = "Examples:
 pub(crate) const ASSEMBLE: &str = "Examples:
   uplevel assemble frames.dis -o frames.tam";
 
+pub(crate) const EXAMPLES: &str = "Examples:
+  uplevel examples
+  uplevel examples nesting.tri
+  uplevel examples -o examples";
+
 pub(crate) const COMPLETIONS: &str = "Examples:
   uplevel completions bash > ~/.local/share/bash-completion/completions/uplevel
   uplevel completions fish > ~/.config/fish/completions/uplevel.fish";

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod error;
+mod examples;
 mod figure_arguments;
 mod figures;
 mod heap_arguments;

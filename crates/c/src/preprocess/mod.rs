@@ -8,7 +8,7 @@ mod macros;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use uplevel_source::{Diagnostic, Span, stray_character};
+use uplevel_source::{Diagnostic, Span, pasted_quote, stray_character};
 
 pub(crate) use files::Files;
 use macros::{Macro, Pending};
@@ -178,12 +178,8 @@ fn stray(text: &str, span: Span) -> Diagnostic {
     match (quote, text.chars().next()) {
         (Some(quote), _) => {
             let what = if quote == '"' { "string" } else { "character constant" };
-            let error = error(span, format!("this {what} is not closed on its line"));
-            match text.chars().find(|character| matches!(character, '“' | '”' | '‘' | '’')) {
-                Some(curly) => error
-                    .help(format!("`{curly}` is a typographic quote; type a plain `{quote}` in its place")),
-                None => error.help(format!("end it with `{quote}`")),
-            }
+            error(span, format!("this {what} is not closed on its line"))
+                .help(pasted_quote(text).unwrap_or_else(|| format!("end it with `{quote}`")))
         }
         (None, first) => stray_character(first.unwrap_or_default(), span),
     }

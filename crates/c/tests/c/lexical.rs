@@ -26,7 +26,7 @@ fn typographic_quote_that_should_close_a_string() {
     1 | int main(void) { puts("hello”); }
       |                       ^^^^^^^^^^^
       |
-      = help: `”` is a typographic quote; type a plain `"` in its place
+      = help: this line has a typographic quote (U+201D); type a plain `"` in its place
     "#);
 }
 

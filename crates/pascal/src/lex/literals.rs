@@ -1,6 +1,6 @@
 //! Numbers and strings.
 
-use uplevel_source::Diagnostic;
+use uplevel_source::{Diagnostic, pasted_quote};
 
 use super::{Lexer, Scanned, Token};
 
@@ -87,7 +87,9 @@ impl Lexer<'_> {
         self.at += 1;
         self.skip_while(|byte| !matches!(byte, b'\'' | b'\n' | b'\r'));
         if self.peek(0) != b'\'' {
-            return self.refuse(start, "this string is never closed", "it needs a `'` before the line ends");
+            let mut error = Diagnostic::error("this string is never closed");
+            error.help.extend(pasted_quote(&self.text[start..self.at]));
+            return Err(error.primary(self.span_from(start), "it needs a `'` before the line ends").into());
         }
         bytes.extend_from_slice(&self.file.bytes_of(&self.text[start + 1..self.at]));
         self.at += 1;

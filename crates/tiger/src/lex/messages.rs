@@ -1,6 +1,6 @@
 //! The wording of lexical errors.
 
-use uplevel_source::{Diagnostic, SourceFile, Span, stray_character};
+use uplevel_source::{Diagnostic, SourceFile, Span, pasted_quote, stray_character};
 
 /// The error for the text at `start`, with which no token begins.
 pub(super) fn no_token(file: &SourceFile, start: usize) -> Diagnostic {
@@ -52,10 +52,11 @@ pub(super) fn open_comment(opening: Span) -> Diagnostic {
         .help("comments nest, so each `/*` needs a `*/` of its own")
 }
 
-pub(super) fn open_string(quote: Span) -> Diagnostic {
+pub(super) fn open_string(file: &SourceFile, start: usize) -> Diagnostic {
+    let usual = || "end it with `\"`; for a line break inside a string, write `\\n`".to_owned();
     Diagnostic::error("this string is not closed on its line")
-        .primary(quote, "it starts here")
-        .help("end it with `\"`; for a line break inside a string, write `\\n`")
+        .primary(file.span(start..start + 1), "it starts here")
+        .help(pasted_quote(&file.text()[start..]).unwrap_or_else(usual))
 }
 
 pub(super) fn open_gap(backslash: Span) -> Diagnostic {

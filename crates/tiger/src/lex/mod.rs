@@ -9,9 +9,6 @@ use uplevel_source::{Diagnostic, SourceFile, Span};
 
 pub(crate) use token::{KEYWORDS, Token};
 
-/// What DOS editors leave at the end of a file.
-const CONTROL_Z: char = '\x1a';
-
 #[derive(Clone, Copy)]
 pub(crate) struct Lexeme {
     pub(crate) token: Token,
@@ -39,7 +36,7 @@ pub(crate) fn lex(file: &SourceFile) -> Lexed {
 
 impl Lexed {
     fn read(&mut self, file: &SourceFile) -> Result<(), Diagnostic> {
-        let mut lexer = Token::lexer(file.text().trim_end_matches(|c| c == CONTROL_Z || is_blank(c)));
+        let mut lexer = Token::lexer(file.text().trim_ascii_end());
         while let Some(token) = lexer.next() {
             let opening = lexer.span();
             let rest = lexer.remainder();

@@ -19,7 +19,7 @@ pub(super) fn literal(file: &SourceFile, start: usize) -> Result<(Vec<u8>, usize
                 bytes.extend(byte);
                 at = special + length;
             }
-            _ => return Err(messages::open_string(file.span(start..start + 1))),
+            _ => return Err(messages::open_string(file, start)),
         }
     }
 }

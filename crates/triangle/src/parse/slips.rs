@@ -1,7 +1,7 @@
 //! Well-known slips that can break any rule of the grammar, recognised from the tokens around the place
 //! where parsing stopped.
 
-use uplevel_source::{Diagnostic, Span, near_miss, stray_character};
+use uplevel_source::{Diagnostic, Span, near_miss, pasted_quote, stray_character};
 
 use super::cursor::Cursor;
 use crate::lex::{Kind, RESERVED_WORDS, Token};
@@ -41,9 +41,9 @@ fn invalid_text(cursor: &Cursor) -> Option<Diagnostic> {
         '"' => string(&line[..quoted_length().unwrap_or(1)], span_of(quoted_length().unwrap_or(1))),
         '\'' => match quoted_length() {
             Some(length) => malformed_character(&line[..length], span_of(length)),
-            None => Diagnostic::error("this character literal is not closed")
-                .primary(span_of(1), "")
-                .help("write one character between two quotes, as in `'a'`"),
+            None => Diagnostic::error("this character literal is not closed").primary(span_of(1), "").help(
+                pasted_quote(line).unwrap_or("write one character between two quotes, as in `'a'`".into()),
+            ),
         },
         '|' => {
             let length = if line.starts_with("||") { 2 } else { 1 };

@@ -20,7 +20,7 @@ fn underscore_in_a_name() {
 #[test]
 fn accented_letter_in_a_name() {
     assert_snapshot!(errors("let var año: Integer in"), @r"
-    error: the character `ñ` cannot be used here
+    error: the character `ñ` (U+00F1) cannot be used here
      --> t.tri:1:10
       |
     1 | let var año: Integer in

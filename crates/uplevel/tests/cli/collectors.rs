@@ -210,7 +210,7 @@ fn c_and_pascal_refuse_a_collector_with_the_reason() {
 
 /// At its third allocation the first and third records are live, and the second is garbage.
 fn collected() -> Program {
-    program("p.tig", std::fs::read(project().join("docs/programs/collect.tig")).unwrap())
+    program("p.tig", std::fs::read(project().join("examples/collect.tig")).unwrap())
 }
 
 fn heaps(series: &Value, keys: &[&str]) -> Vec<String> {

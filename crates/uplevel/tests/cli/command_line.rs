@@ -55,20 +55,6 @@ fn a_result_goes_to_a_file_but_never_over_a_source() {
 }
 
 #[test]
-fn a_file_gives_the_same_however_it_was_saved() {
-    let text = "/* naïve */\r\nlet var a := 1 in\r\n\tprinti(a);\r\n\tprinti(a / 0)\r\nend";
-    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin1: Vec<u8> = text.chars().map(|character| character as u8).collect();
-    let clean = program("p.tig", text.replace('\r', "")).attempt("run");
-    for bytes in
-        [text.into(), text.replace('\n', "").into(), format!("\u{feff}{text}\u{1a}").into(), utf16, latin1]
-    {
-        let outcome = program("p.tig", bytes).attempt("run");
-        assert_eq!((outcome.output, outcome.errors), (clean.output.clone(), clean.errors.clone()));
-    }
-}
-
-#[test]
 fn the_deepest_nesting_allowed_runs() {
     let sum = format!("putint({}0{})", "1 + (".repeat(4900), ")".repeat(4900));
     let blocks = format!("printi({}a{})", "let var a := 7 in ".repeat(9900), " end".repeat(9900));

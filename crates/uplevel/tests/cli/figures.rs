@@ -5,11 +5,7 @@ use std::fs;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use crate::support::{Program, columns, example, items, program, project};
-
-fn of_manual(name: &str) -> Program {
-    program(name, fs::read(project().join("docs/programs").join(name)).unwrap())
-}
+use crate::support::{Program, columns, example, items, program};
 
 /// Some attributes of each element that has the first, or its text for an empty name.
 fn attributes(svg: &str, names: &[&str]) -> Vec<String> {
@@ -113,7 +109,7 @@ fn no_english_is_left_in_a_chinese_picture() {
     }
     pictures += &example("nesting.tri").output("draw --labels zh --engine tam --at sequence:R");
     for collector in ["refcount", "mark-sweep", "mark-compact", "copying", "generational"] {
-        pictures += &of_manual("collect.tig")
+        pictures += &example("collect.tig")
             .output(&format!("draw --labels zh --gc {collector} --gc-stress --at gc:1"));
     }
     let words =
@@ -170,7 +166,7 @@ fn a_value_inside_a_cell_shows_its_byte() {
 
 #[test]
 fn the_tree_has_arguments_and_results() {
-    let tree = of_manual("fib.pas").output("draw --figure tree");
+    let tree = example("fib.pas").output("draw --figure tree");
     let calls: Vec<&str> = tree.lines().filter_map(|line| Some(line.split_once("fib(")?.1)).collect();
     assert_eq!(calls.join(" "), "4) = 3 3) = 2 2) = 1 1) = 1 0) = 0 1) = 1 2) = 1 1) = 1 0) = 0");
     assert!(tree.ends_with("9 calls; greatest depth 4\n"));
@@ -232,7 +228,7 @@ fn a_block_lives_until_it_is_freed_or_collected() {
 
     // Each allocation collects first, so of the tails only the last two are left.
     for collector in ["mark-sweep", "mark-compact", "copying"] {
-        let blocks = &history(&of_manual("collect.tig"), &format!("--gc {collector} --gc-stress"))["blocks"];
+        let blocks = &history(&example("collect.tig"), &format!("--gc {collector} --gc-stress"))["blocks"];
         assert_eq!(ended(blocks), [false, true, false, false], "{collector}");
     }
 }

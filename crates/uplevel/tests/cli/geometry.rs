@@ -115,8 +115,7 @@ fn no_boxes_or_texts_overlap_and_every_arrow_ends_on_its_target() {
     let own =
         ["c", "pascal", "tiger", "triangle"].map(|name| format!("crates/uplevel/tests/programs/{name}"));
     let more = std::env::var("UPLEVEL_FIGURE_FOLDERS").unwrap_or_default();
-    let folders =
-        own.iter().map(String::as_str).chain(["examples", "docs/programs"]).chain(more.split_terminator(':'));
+    let folders = own.iter().map(String::as_str).chain(["examples"]).chain(more.split_terminator(':'));
     let entries = folders.flat_map(|folder| fs::read_dir(project().join(folder)).unwrap());
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.sort();
@@ -184,7 +183,7 @@ fn every_step_of_a_collection_keeps_the_rules() {
 
 #[test]
 fn a_tree_hangs_from_its_root_and_no_arrows_cross() {
-    let figure = &figures_of("docs/programs/tree.c", "20")[0];
+    let figure = &figures_of("examples/tree.c", "20")[0];
     let objects = objects(figure);
     let rect = |key: &str| objects.iter().find(|object| object.0 == key).map(|object| object.1);
     let edges: Vec<_> = figure.lines.iter().filter(|line| rect(&line.tag.owner).is_some()).collect();
@@ -208,7 +207,7 @@ fn a_tree_hangs_from_its_root_and_no_arrows_cross() {
 
 #[test]
 fn a_doubly_linked_ring_lies_in_a_row() {
-    let figure = &figures_of("docs/programs/ring.pas", "end")[0];
+    let figure = &figures_of("examples/ring.pas", "end")[0];
     let top = objects(figure).iter().map(|object| object.1.y).min().unwrap();
     assert_eq!(objects(figure).iter().filter(|object| object.1.y == top).count(), 4);
     // Three variables, and two fields in each of five records.
@@ -217,7 +216,7 @@ fn a_doubly_linked_ring_lies_in_a_row() {
 
 #[test]
 fn things_stay_in_place_through_a_series() {
-    let figures = figures_of("docs/programs/ring.pas", "calls");
+    let figures = figures_of("examples/ring.pas", "calls");
     let last = objects(figures.last().unwrap());
     assert_eq!((figures.len(), last.len()), (9, 4));
     let first_global =

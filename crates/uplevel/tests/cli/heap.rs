@@ -122,7 +122,7 @@ fn a_second_free_is_a_fault() {
 
 #[test]
 fn the_stack_and_the_heap_meet() {
-    let small = format!("--org {}", project().join("docs/programs/small.toml").display());
+    let small = format!("--org {}", project().join("examples/small.toml").display());
     let growing_heap = program("p.pas", "program p; var q: ^integer; begin while true do new(q) end.");
     assert!(
         growing_heap

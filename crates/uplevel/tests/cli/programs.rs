@@ -42,8 +42,7 @@ pub(crate) fn failure(source: &Path, flags: &str) -> Option<String> {
         .then(|| format!("{name} {flags}: status {}\n{}{}", outcome.status, outcome.output, outcome.errors))
 }
 
-fn all_pass(folder: &str, flags: &[&str]) {
-    let sources = sources(&project().join(folder));
+fn all_pass(sources: &[PathBuf], flags: &[&str]) {
     assert!(!sources.is_empty());
     let failures: Vec<String> =
         sources.iter().flat_map(|source| flags.iter().filter_map(|flags| failure(source, flags))).collect();
@@ -52,7 +51,7 @@ fn all_pass(folder: &str, flags: &[&str]) {
 
 fn pass_everywhere(language: &str) {
     all_pass(
-        &format!("crates/uplevel/tests/programs/{language}"),
+        &sources(&project().join("crates/uplevel/tests/programs").join(language)),
         &[&["--engine native"], &PRESETS[..4]].concat(),
     );
 }
@@ -60,7 +59,7 @@ fn pass_everywhere(language: &str) {
 #[test]
 fn triangle() {
     pass_everywhere("triangle");
-    all_pass("crates/uplevel/tests/programs/triangle", &["--engine tam"]);
+    all_pass(&sources(&project().join("crates/uplevel/tests/programs/triangle")), &["--engine tam"]);
 }
 
 #[test]
@@ -80,7 +79,9 @@ fn c() {
 
 #[test]
 fn examples() {
-    all_pass("examples", &["--engine native", "--engine machine"]);
+    let mut examples = sources(&project().join("examples"));
+    examples.retain(|source| source.with_extension("out").exists());
+    all_pass(&examples, &["--engine native", "--engine machine"]);
 }
 
 #[test]

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use uplevel_driver::{Language, PRESETS};
 
-const FOLDERS: [&str; 5] =
-    ["examples", "docs/programs", "bench", "crates/uplevel/tests/programs", "crates/uplevel/tests/objects"];
+const FOLDERS: [&str; 4] =
+    ["examples", "bench", "crates/uplevel/tests/programs", "crates/uplevel/tests/objects"];
 
 pub(crate) struct Parent {
     pub name: String,
