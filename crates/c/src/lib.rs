@@ -28,7 +28,7 @@ pub struct Options<'a> {
     pub include_folders: &'a [String],
     /// Each is `NAME` or `NAME=VALUE`.
     pub defines: &'a [String],
-    pub read_file: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+    pub read_file: &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>,
     pub leeway: Leeway,
 }
 

@@ -11,31 +11,41 @@ use crate::{HeapChoices, Language, Report, TamChoices};
 /// There, even memory that is never touched has its cost.
 const MOST_BYTES_IN_BROWSER: u64 = 32 << 20;
 
+/// What runs a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
     /// Machine code, with frames as Cranelift lays them out. Where that is not supported, the model machine.
     Native,
+    /// The model machine, which follows every part of an organisation, counts, and confines the program.
     Machine,
     /// The Triangle Abstract Machine, which has one organisation and runs only Triangle and its own code.
     Tam,
 }
 
+/// All that can be chosen without changing what a program means. The default is the language's own way.
 #[derive(Clone, Debug, Default)]
 pub struct Choices {
     /// Without one, that of the language's own book. The fields below override it.
     pub organisation: Option<Organisation>,
+    /// Whether frames are static or on a stack.
     pub frames: Option<Frames>,
+    /// How a routine reaches the variables of those around it.
     pub links: Option<Links>,
-    /// Either of these two makes the organisation a register machine's.
+    /// How many arguments travel in registers. This, or `saves`, makes the organisation a register machine's.
     pub argument_registers: Option<u8>,
+    /// Who saves a register across a call.
     pub saves: Option<Saves>,
+    /// Which mistakes end the run with a report.
     pub checks: Checks,
     /// Under memory checking, whether a run goes on after the use of a value that is not set.
     pub tolerates_unset: bool,
     /// Of the optimiser, which only native code goes through.
     pub effort: Effort,
+    /// The policy or collector, and the size.
     pub heap: HeapChoices,
+    /// For [`Engine::Tam`] only.
     pub tam: TamChoices,
+    /// Past one of them the run ends with a fault that has a [`Report::cutoff`].
     pub limits: Limits,
 }
 

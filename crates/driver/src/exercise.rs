@@ -17,6 +17,7 @@ const MOST_GIVEN: usize = 500;
 /// A number such as `212` or `64K`.
 #[derive(Clone, Copy, Debug)]
 pub struct Amount {
+    /// With the suffix multiplied in.
     pub value: u64,
     /// The position of its suffix, which multiplies by that power of 1024.
     scale: usize,
@@ -64,7 +65,9 @@ impl FromStr for Hole {
 /// `SIZE`, `NAME=SIZE` or `free:NAME`.
 #[derive(Clone, Debug)]
 pub enum Request {
+    /// A block of this size, with or without a name.
     Allocate(Option<String>, Amount),
+    /// The end of the block of this name.
     Free(String),
 }
 
@@ -98,28 +101,38 @@ pub struct Exercise {
     rules: FitRules,
 }
 
+/// A block or a hole, in the answer's unit.
 #[derive(Clone, Copy, Serialize)]
 pub struct Stretch {
+    /// Its lowest.
     pub address: u64,
+    /// At least 1.
     pub size: u64,
 }
 
+/// An exercise worked through under one policy.
 #[derive(Serialize)]
 pub struct Answer {
+    /// That policy.
     pub policy: Policy,
     /// `K`, `M`, `G` or nothing.
     pub unit: &'static str,
+    /// Before the first request.
     pub holes: Vec<Stretch>,
+    /// One for each request.
     pub steps: Vec<Step>,
 }
 
+/// What one request did.
 #[derive(Serialize)]
 pub struct Step {
+    /// The block's name, given or made up.
     pub name: String,
     /// None where the block is freed.
     pub asked: Option<u64>,
     /// None where no hole will do, or none did.
     pub block: Option<Stretch>,
+    /// How many holes were looked at.
     pub searched: u64,
     /// Afterwards.
     pub holes: Vec<Stretch>,
@@ -179,6 +192,7 @@ impl Exercise {
         })
     }
 
+    /// Fails where the policy cannot work with these holes.
     pub fn answer(&self, policy: Policy) -> Result<Answer, String> {
         let mut heap =
             PaperHeap::new(policy, &self.holes, self.have_own_origins, self.rules).ok_or_else(too_large)?;

@@ -1,5 +1,6 @@
 //! The languages: the one place that knows which front ends there are.
 
+use std::io;
 use std::path::Path;
 
 use uplevel_binding::Meaning;
@@ -9,11 +10,16 @@ use uplevel_source::{Diagnostic, Sources};
 
 const LOOK_AHEAD: &str = "look-ahead";
 
+/// What a source file can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
+    /// Watt and Brown's.
     Triangle,
+    /// Appel's.
     Tiger,
+    /// ISO 7185, or procedural Free Pascal.
     Pascal,
+    /// C17, with a library of its own.
     C,
     /// An object file of the Triangle Abstract Machine.
     Tam,
@@ -27,6 +33,7 @@ impl Language {
         matches!(self, Language::C | Language::Pascal)
     }
 
+    /// The source languages come first.
     pub const ALL: [Language; 6] = [
         Language::Triangle,
         Language::Tiger,
@@ -36,6 +43,7 @@ impl Language {
         Language::TamListing,
     ];
 
+    /// As `--lang` spells it.
     pub fn name(self) -> &'static str {
         match self {
             Language::Triangle => "triangle",
@@ -90,6 +98,7 @@ impl Language {
         }
     }
 
+    /// Whether only [`Engine::Tam`](crate::Engine::Tam) can run it.
     pub fn is_tam_code(self) -> bool {
         matches!(self, Language::Tam | Language::TamListing)
     }
@@ -103,20 +112,23 @@ impl Language {
 /// What a front end is given.
 #[derive(Clone)]
 pub struct Input<'a> {
+    /// That of all the files.
     pub language: Language,
     /// Each file's name, as messages will show it, and its bytes. There is at least one.
     pub files: Vec<(String, Vec<u8>)>,
     /// One of the language's [`dialects`](Language::dialects).
     pub dialect: Option<&'a str>,
+    /// Passing modes and the scope rule, where they are not to be the language's own.
     pub meaning: Meaning,
     /// Whether it is going to run with [`Checks::Memory`](crate::Checks), and its language's own rules on what is
     /// undefined are to hold.
     pub memory_is_checked: bool,
-    /// For a preprocessor: where it looks for files, its first macros as `NAME` or `NAME=VALUE`, and how it
-    /// reads a file.
+    /// Where `#include` looks, before the bundled headers.
     pub include_folders: &'a [String],
+    /// The macros that a C program starts with, as `NAME` or `NAME=VALUE`.
     pub defines: &'a [String],
-    pub read_file: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+    /// Gives `#include` the bytes at a path.
+    pub read_file: &'a dyn Fn(&str) -> io::Result<Vec<u8>>,
 }
 
 impl Input<'_> {
@@ -131,7 +143,7 @@ impl Input<'_> {
             memory_is_checked: false,
             include_folders: &[],
             defines: &[],
-            read_file: &|_| None,
+            read_file: &|_| Err(io::ErrorKind::NotFound.into()),
         }
     }
 

@@ -55,6 +55,7 @@ impl Program {
 }
 
 impl Executable {
+    /// Runs it in this process. C code, and code without checks, is not confined.
     pub fn run(&self, host: &mut dyn Host) -> Run {
         let reporter = Reporter {
             sources: &self.sources,
@@ -65,10 +66,12 @@ impl Executable {
         reporter.finish(uplevel_native::run(&self.image, &self.tables, host, self.settings))
     }
 
+    /// For [`Self::from_bytes`].
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_stdvec(self).expect("plain data can be written")
     }
 
+    /// The bytes are run as machine code, so they must come from [`Self::to_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Option<Executable> {
         postcard::from_bytes(bytes).ok()
     }

@@ -1,5 +1,7 @@
 //! Stands for the native engine on a platform that has none. No [`Executable`] can exist there.
 
+#![expect(missing_docs, reason = "the items are described where they work")]
+
 use std::io;
 
 use uplevel_runtime::Host;

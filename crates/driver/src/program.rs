@@ -1,7 +1,7 @@
 //! A checked program, and all that can be done with it.
 
-use std::io;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use uplevel_binding::bind;
 use uplevel_hir as hir;
@@ -21,6 +21,7 @@ use crate::{Choices, Engine, Input, Language, Report, heap};
 #[cfg(not(target_family = "wasm"))]
 const COMPILER_STACK_BYTES: usize = 256 << 20;
 
+/// A program that has passed its front end. It can be run and looked at any number of times, under any choices.
 pub struct Program {
     pub(crate) language: Language,
     pub(crate) sources: Arc<Sources>,
@@ -29,14 +30,27 @@ pub struct Program {
     pub(crate) for_tam: ForTam,
 }
 
+/// Why there is no result.
 #[derive(Debug)]
 pub enum Failure {
     /// The program, or what was asked of it, is wrong.
     Refused(Report),
     /// The program made a mistake as it ran.
     Fault(Report),
+    /// Input or output failed, or memory could not be had.
     Host(io::Error),
 }
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Failure::Refused(report) | Failure::Fault(report) => f.write_str(report.render(false).trim_end()),
+            Failure::Host(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}
 
 impl Failure {
     /// What to tell the user.
@@ -52,6 +66,7 @@ impl Failure {
     }
 }
 
+/// The end of a run. Its output has gone to the [`Host`].
 pub struct Run {
     /// The program's exit status.
     pub status: Result<i32, Failure>,
@@ -70,11 +85,15 @@ impl From<Failure> for Run {
 /// The stages that can be printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
+    /// The typed tree.
     Hir,
+    /// The low-level IR.
     Lir,
     /// Each function after each pass of the optimiser that changed it.
     Passes,
+    /// Native code.
     Assembly,
+    /// The model machine's code.
     Machine,
 }
 
@@ -90,6 +109,7 @@ pub(crate) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 impl Program {
+    /// Parses and checks the input. A refusal has all the errors that were found.
     pub fn compile(input: &Input) -> Result<Program, Failure> {
         if input.language.is_tam_code() {
             return Program::of_tam_code(input);
@@ -112,6 +132,7 @@ impl Program {
         }
     }
 
+    /// Those of the front end, if there are any.
     pub fn warnings(&self) -> Option<&Report> {
         (!self.warnings.diagnostics.is_empty()).then_some(&self.warnings)
     }
@@ -125,6 +146,9 @@ impl Program {
         }
     }
 
+    /// Runs the program to its end, with the streams and files of `host`.
+    ///
+    /// A limit on steps or memory puts the model machine in the place of native code.
     pub fn run(&self, engine: Engine, choices: &Choices, host: &mut dyn Host) -> Run {
         if engine == Engine::Tam {
             return self.run_on_tam(choices, host);

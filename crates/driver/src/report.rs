@@ -12,9 +12,11 @@ use crate::{Failure, Run};
 /// A file that is no program at all can give an error for every word.
 const MOST_SHOWN: usize = 200;
 
+/// Errors, warnings or a fault, ready to be shown.
 #[derive(Debug)]
 pub struct Report {
     pub(crate) sources: Arc<Sources>,
+    /// In the order in which they are shown.
     pub diagnostics: Vec<Diagnostic>,
     /// For a fault, the live activations in words, the newest first.
     pub call_chain: Vec<String>,

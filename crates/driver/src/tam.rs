@@ -15,8 +15,10 @@ use crate::program::on_deep_stack;
 use crate::report::Reporter;
 use crate::{Checks, Choices, Counts, Engine, Failure, Input, Language, Program, Report, Run};
 
+/// What can be chosen about a run on TAM.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TamChoices {
+    /// The sizes of the code store and the data store.
     pub stores: Stores,
     /// Whether a run counts its costs, which slows it.
     pub counts: bool,
@@ -81,7 +83,9 @@ pub fn tam_conflict(
     ))
 }
 
+/// A program as the Java tools store it.
 pub struct ObjectFile {
+    /// The whole file.
     pub bytes: Vec<u8>,
     /// Where it asks more than the Java interpreter has.
     pub warnings: Option<Report>,
@@ -149,6 +153,7 @@ impl Program {
         self.runnable_tam_code(choices).map(drop)
     }
 
+    /// For a Triangle program or a listing.
     pub fn object_file(&self, choices: &Choices) -> Result<ObjectFile, Failure> {
         let Prepared { code, warnings, .. } = self.runnable_tam_code(choices)?;
         let warnings = (!warnings.is_empty()).then(|| Report::new(self.sources.clone(), warnings));

@@ -1,9 +1,12 @@
 //! A message about a program, as data, and its one renderer.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
 use crate::{SourceFile, Sources, Span};
+
+/// The renderer's cost grows with the text that it is given, however little of that it shows.
+const LONGEST_QUOTATION: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -86,20 +89,26 @@ impl Diagnostic {
             }
         }
         let group = Group::with_title(level.primary_title(&self.message))
-            .elements(by_file.iter().map(|(file, labels)| snippet(file, labels)))
+            .elements(by_file.iter().flat_map(|(file, labels)| quote(file, labels)))
             .elements(self.help.iter().map(|text| Level::HELP.message(text)));
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
 }
 
-/// Only the lines between the labels go to the renderer, whose cost grows with the text it is given.
-fn snippet<'a>(
-    file: &'a SourceFile,
-    labels: &[(AnnotationKind, &'a Label)],
-) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+/// The lines between the labels. If those are too long, each label's own lines, or else only its place.
+fn quote<'a>(file: &'a SourceFile, labels: &[(AnnotationKind, &'a Label)]) -> Vec<Element<'a>> {
     let first = labels.iter().map(|(_, label)| file.line_of(label.span)).min().unwrap_or(1);
     let last = labels.iter().map(|(_, label)| file.line_of(label.span.after())).max().unwrap_or(first);
     let lines = file.lines(first, last);
+    if lines.len() > LONGEST_QUOTATION {
+        let [(_, Label { span, text })] = labels else {
+            return labels.chunks(1).flat_map(|label| quote(file, label)).collect();
+        };
+        let place =
+            Origin::path(file.name()).line(first as usize).char_column(file.column_of(*span) as usize);
+        let note = (!text.is_empty()).then(|| Level::NOTE.message(text).into());
+        return [place.into()].into_iter().chain(note).collect();
+    }
     let shown = file.text()[lines.clone()].trim_end_matches('\r');
     let within = |position: usize| (position - lines.start).min(shown.len());
     let annotations = labels.iter().map(|(kind, label)| {
@@ -107,5 +116,5 @@ fn snippet<'a>(
         let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
         kind.span(within(range.start)..within(range.end)).label(text)
     });
-    Snippet::source(shown).path(file.name()).line_start(first as usize).annotations(annotations)
+    vec![Snippet::source(shown).path(file.name()).line_start(first as usize).annotations(annotations).into()]
 }

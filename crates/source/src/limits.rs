@@ -7,7 +7,7 @@ use crate::{Diagnostic, Span};
 pub const MAX_NESTING: u32 = 10_000;
 
 /// The greatest size of one source file.
-pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 
 pub fn too_deeply_nested(span: Span) -> Diagnostic {
     Diagnostic::error(format!("the program is nested more than {MAX_NESTING} levels deep"))

@@ -50,8 +50,8 @@ pub(crate) fn input(arguments: &ProgramArguments, trace: bool) -> Result<Input<'
         include_folders: &arguments.include_folders,
         defines: &arguments.defines,
         read_file: match arguments.no_files {
-            true => &|path| read_header(Path::new(path)).ok(),
-            false => &|path| read_bounded(Path::new(path)).ok(),
+            true => &|path| read_header(Path::new(path)),
+            false => &|path| read_bounded(Path::new(path)),
         },
     })
 }
@@ -59,12 +59,11 @@ pub(crate) fn input(arguments: &ProgramArguments, trace: bool) -> Result<Input<'
 pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    match bytes.len() <= MAX_SOURCE_BYTES {
-        true => Ok(bytes),
-        false => {
-            Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)))
-        }
+    if bytes.len() > MAX_SOURCE_BYTES {
+        let message = format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
     }
+    Ok(bytes)
 }
 
 /// The folders below which [`read_confined`] reads.

@@ -1,5 +1,6 @@
 //! Finding and reading the files that `#include` names. Each is read once for the whole program.
 
+use std::io::ErrorKind;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -35,15 +36,19 @@ impl<'a> Files<'a> {
         if let Some((path, tokens)) = self.included.get_key_value(path) {
             return Ok(Some(Reading::new(tokens.clone(), path.clone(), None)));
         }
-        let Some(bytes) = (self.options.read_file)(path) else { return Ok(None) };
         let earlier: usize = self.sources.files().iter().map(|file| file.text().len()).sum();
-        if earlier + bytes.len() > MAX_SOURCE_BYTES {
-            let message = format!(
-                "with this file the program is larger than the limit of {} MiB",
-                MAX_SOURCE_BYTES >> 20
-            );
-            return Err(error(span, message).into());
-        }
+        let bytes = match (self.options.read_file)(path) {
+            Ok(bytes) if earlier + bytes.len() <= MAX_SOURCE_BYTES => bytes,
+            Err(error) if error.kind() != ErrorKind::FileTooLarge => return Ok(None),
+            _ => {
+                let most = MAX_SOURCE_BYTES >> 20;
+                return Err(error(
+                    span,
+                    format!("with this file the program is larger than the limit of {most} MiB"),
+                )
+                .into());
+            }
+        };
         self.sources.add(path, &bytes);
         let reading = self.unit(self.sources.files().len() - 1, names)?;
         self.included.insert(reading.path.clone(), reading.tokens.clone());
@@ -91,12 +96,15 @@ impl Preprocessor<'_, '_> {
     pub(super) fn include(&mut self, name: &str, is_quoted: bool, span: Span) -> Fatal<()> {
         if self.readings.len() > MAX_INCLUDE_DEPTH || self.tokens_included > MAX_TOKENS {
             let help = "if a header includes itself, guard it with `#ifndef` or `#pragma once`";
-            return Err(error(span, "files are included too deeply or too often here").help(help).into());
+            let message = match self.readings.len() > MAX_INCLUDE_DEPTH {
+                true => format!("files are included more than {MAX_INCLUDE_DEPTH} levels deep"),
+                false => format!("the included files come to more than {MAX_TOKENS} tokens"),
+            };
+            return Err(error(span, message).help(help).into());
         }
         if let Some(reading) = self.find_file(name, is_quoted, span)? {
             if !self.read_once.contains(&reading.path) {
-                self.tokens_included += reading.tokens.len();
-                self.readings.push(reading);
+                self.enter(reading);
             }
             return Ok(());
         }
@@ -106,9 +114,15 @@ impl Preprocessor<'_, '_> {
         // Only assert.h means something new each time.
         if !self.unit.headers.contains(&header.name) || header.name == "assert.h" {
             self.unit.headers.push(header.name);
-            self.readings.push(bundled(header.text, span, self.names)?);
+            let reading = bundled(header.text, span, self.names)?;
+            self.enter(reading);
         }
         Ok(())
+    }
+
+    fn enter(&mut self, reading: Reading) {
+        self.tokens_included += reading.tokens.len();
+        self.readings.push(reading);
     }
 }
 

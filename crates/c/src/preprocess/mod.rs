@@ -18,8 +18,8 @@ use crate::{Fatal, error};
 
 const PREDEFINED: &str = include_str!("../../include/predefined.h");
 
-/// The most tokens that one translation unit may come to.
-const MAX_TOKENS: usize = 1 << 24;
+/// The most tokens that macros, and that included files, may bring into one translation unit.
+const MAX_TOKENS: usize = 1 << 22;
 
 /// A translation unit after preprocessing.
 #[derive(Default)]

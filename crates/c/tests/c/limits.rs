@@ -54,7 +54,7 @@ fn macros_cannot_grow_without_end() {
 #[test]
 fn a_header_that_includes_itself_is_stopped() {
     let (_, messages) = compile(&[("t.c", "#include \"a.h\""), ("a.h", "#include \"a.h\"")], &[]);
-    assert!(messages.starts_with("error: files are included too deeply"));
+    assert!(messages.starts_with("error: files are included more than 200 levels deep"));
 }
 
 #[test]

@@ -21,7 +21,15 @@ fn compile(files: &[(&str, &str)], defines: &[String]) -> (Option<Program>, Stri
     for (name, text) in files.iter().filter(|(name, _)| name.ends_with(".c")) {
         sources.add(name, text.as_bytes());
     }
-    let read_file = |path: &str| Some(files.iter().find(|(name, _)| *name == path)?.1.as_bytes().to_vec());
+    let read_file = |path: &str| {
+        Ok(files
+            .iter()
+            .find(|(name, _)| *name == path)
+            .ok_or(std::io::ErrorKind::NotFound)?
+            .1
+            .as_bytes()
+            .to_vec())
+    };
     let options = Options {
         include_folders: &["include".to_owned()],
         defines,

@@ -17,62 +17,93 @@ pub use text::comparison_text;
 /// Of a run that is given up, only this much output is kept.
 const ENDLESS_OUTPUT_BYTES: usize = 4096;
 
+/// What [`compare`] varies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
+    /// The passing mode of every parameter.
     Pass,
+    /// Static or dynamic scope.
     Scope,
+    /// The way to non-local variables.
     Links,
+    /// Static or stack frames.
     Frames,
+    /// Who saves registers.
     Saves,
+    /// How many arguments travel in registers.
     ArgumentRegisters,
+    /// The presets.
     Organisation,
+    /// Which hole a new block gets.
     Heap,
+    /// For Tiger's heap.
     Collector,
 }
 
+/// One choice of a comparison.
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
+    /// Its name, as its flag spells it.
     pub choice: &'static str,
+    /// What came of it.
     #[serde(flatten)]
     pub outcome: Outcome,
 }
 
+/// What came of one choice.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 pub enum Outcome {
+    /// The choice cannot hold the program.
     Refused {
+        /// The reason, on one line.
         refused: String,
     },
+    /// The program ran, if not always to its end.
     Ran {
+        /// What it did.
         #[serde(flatten)]
         answer: Answer,
+        /// What that cost.
         counts: Box<Counts>,
         /// The settings on which books differ that would change the answer.
         depends_on: Vec<Dependence>,
+        /// If the meaning asked for one.
         #[serde(skip_serializing_if = "Option::is_none")]
         trace: Option<Trace>,
     },
 }
 
+/// All that a program can be seen to do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Answer {
+    /// Its standard output.
     pub output: String,
+    /// The last values of its globals, and in C of `main`'s variables.
     pub globals: Vec<FinalValue>,
+    /// How it ended.
     #[serde(flatten)]
     pub end: End,
 }
 
+/// How a compared run ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum End {
+    /// By itself, with this exit status.
     Status(i32),
+    /// With this run-time error.
     Fault(String),
+    /// At this limit.
     GivenUp(String),
 }
 
+/// Another answer, for another setting of the copy-back.
 #[derive(Clone, Debug, Serialize)]
 pub struct Dependence {
+    /// The flag and its choice.
     pub setting: String,
+    /// What the program does under that.
     #[serde(flatten)]
     pub answer: Answer,
 }
@@ -146,7 +177,9 @@ struct Runner<'a, 'i, 'h> {
 pub struct Progress {
     /// The one that is about to run.
     pub choice: &'static str,
+    /// How many choices have run.
     pub done: usize,
+    /// How many there are.
     pub total: usize,
 }
 

@@ -1,5 +1,7 @@
 //! From what the command line and the page have chosen to what the compiler is given.
 
+use std::io;
+
 use uplevel_binding::Meaning;
 use uplevel_machine::Keeping;
 use uplevel_runtime::CapturingHost;
@@ -9,7 +11,7 @@ use super::menus;
 use super::protocol::{Flags, Project};
 use crate::{Checks, Choices, Input, Language};
 
-type ReadFile = fn(&[u8]) -> std::io::Result<Vec<u8>>;
+type ReadFile = fn(&[u8]) -> io::Result<Vec<u8>>;
 
 /// What a page starts from. The default is the playground's: no program, and no files.
 #[derive(Clone, Default)]
@@ -89,7 +91,7 @@ impl Setup {
             memory_is_checked: setup.choices.checks == Checks::Memory,
             include_folders: &setup.include_folders,
             defines: &setup.defines,
-            read_file: &|path| setup.read_file?(path.as_bytes()).ok(),
+            read_file: &|path| setup.read_file.ok_or(io::ErrorKind::NotFound)?(path.as_bytes()),
         };
         let mut choices = setup.choices.clone();
         menus::apply(flags, &mut input, &mut choices)?;

@@ -14,6 +14,8 @@ mod grading;
 mod heap;
 mod help;
 mod layout;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod matrix;
 mod meaning;

@@ -1,5 +1,6 @@
 //! Runs a mutant on the model machine and natively, and compares the two.
 
+use bstr::ByteSlice;
 use uplevel_driver::{
     Checks, Choices, Effort, Engine, Failure, Input, Language, Organisation, compare, comparison_text, names,
 };
@@ -52,13 +53,18 @@ pub(crate) fn machine_and_native(case: &mut Case, specimen: &Specimen, choices: 
     let plain = on_machine(case, specimen, &Choices { checks, ..choices.clone() });
     let checked = on_machine(case, specimen, &Choices { checks: Checks::Memory, ..choices.clone() });
     // The checker lets a pointer be a number, and a function be called as another type.
-    let is_suspect = specimen.input.language == Language::C && specimen.program.warnings().is_some();
+    let is_suspect = specimen.input.language == Language::C
+        && (specimen.program.warnings().is_some() || specimen.source().contains_str("(*)"));
+    // Only the model machine lets an `except` part catch a wild access that nothing checked.
+    let may_hide_fault =
+        checks == Checks::Off && specimen.source().to_ascii_lowercase().contains_str("except");
     // A fault that comes without the memory checker too is none of its findings.
     let is_sound = |answer: &Answer| {
         checked.as_ref() == Some(answer)
             && (answer.end.is_ok() || checks == Checks::On)
             && !["--max-", "exhausted", "address", "NULL"].iter().any(|word| answer.has_fault(word))
             && !is_suspect
+            && !may_hide_fault
     };
     case.stage("native code");
     let Some(expected) = plain.filter(is_sound) else {
@@ -70,12 +76,20 @@ pub(crate) fn machine_and_native(case: &mut Case, specimen: &Specimen, choices: 
     let answers = [&expected, &native];
     if native != expected
         && !native.has_fault("exhausted")
+        && !follows_a_number(specimen, &native)
         && !observes_addresses(case, specimen, choices, answers)
     {
         let same = expected.output.lines().zip(native.output.lines()).take_while(|(a, b)| a == b).count();
         let [expected, native] = answers.map(|answer| (answer.output.lines().nth(same), &answer.end));
         panic!("the engines differ after {same} lines:\nmachine {expected:.300?}\nnative  {native:.300?}");
     }
+}
+
+/// Whether the fault is at an address that the program spells out. The model machine may have memory there.
+fn follows_a_number(specimen: &Specimen, answer: &Answer) -> bool {
+    let source = String::from_utf8_lossy(specimen.source());
+    let mut numbers = source.split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse::<u64>().ok());
+    numbers.any(|number| answer.has_fault(&format!("address {number:#x} ")))
 }
 
 /// Whether the answer changes with the places of data or of code. Only C and Pascal can see those.

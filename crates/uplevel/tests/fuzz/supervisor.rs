@@ -12,8 +12,8 @@ use crate::WORKER;
 use crate::case::{SEED, STAGE};
 
 const LONGEST_STAGE: Duration = Duration::from_secs(30);
-/// A program may ask for 1 GiB, and the memory checker doubles that.
-const MOST_KIB: u64 = 3 << 20;
+/// A program may ask for 1 GiB, and each of a page's two panes keeps that with its shadow and a checkpoint.
+const MOST_KIB: u64 = 6 << 20;
 const POLL: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
