@@ -6,7 +6,7 @@ use uplevel_runtime::Settings;
 use uplevel_source::{Diagnostic, Span};
 use uplevel_storage::{Collector, Policy};
 
-use crate::{Choices, Engine, Language, Program};
+use crate::{Choices, Engine, Program};
 
 /// They override those of an organisation.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +39,7 @@ impl Program {
         let policy = policy.or(strategy.heap);
         let is_native = engine == Engine::Native;
         let usual_collector = match (strategy.gc, policy) {
-            _ if self.language != Language::Tiger => Collector::None,
+            _ if !self.language.is_collected() => Collector::None,
             (Some(collector), _) => collector,
             (_, Some(_)) => Collector::MarkSweep,
             _ if is_native => Collector::Generational,
@@ -58,11 +58,10 @@ impl Program {
 
     /// A collector must know every reference, and must be the only one to free.
     pub(crate) fn check_collector(&self, collector: Collector) -> Result<(), Diagnostic> {
-        let (language, hiding_place) = match self.language {
-            _ if collector == Collector::None => return Ok(()),
-            Language::Triangle | Language::Tam | Language::TamListing | Language::Tiger => return Ok(()),
-            Language::C => ("C", "an integer or a union"),
-            Language::Pascal => ("Pascal", "a variant record"),
+        let Some((language, hiding_place)) =
+            self.language.hiding_place().filter(|_| collector != Collector::None)
+        else {
+            return Ok(());
         };
         let start = self.tree.routines[uplevel_hir::RoutineId::MAIN].span.start;
         Err(Diagnostic::error(format!("the collector `{}` cannot be used with {language}", collector.name()))

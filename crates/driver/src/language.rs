@@ -28,11 +28,6 @@ pub enum Language {
 }
 
 impl Language {
-    /// Whether its programs manage memory themselves.
-    pub(crate) fn has_pointers(self) -> bool {
-        matches!(self, Language::C | Language::Pascal)
-    }
-
     /// The source languages come first.
     pub const ALL: [Language; 6] = [
         Language::Triangle,
@@ -87,6 +82,23 @@ impl Language {
             Language::Pascal => "dragon",
             Language::C => "x86-64",
         }
+    }
+
+    /// If its programs manage memory themselves: its name in prose, and where they can hide a pointer from a collector.
+    pub(crate) fn hiding_place(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Language::C => Some(("C", "an integer or a union")),
+            Language::Pascal => Some(("Pascal", "a variant record")),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn has_pointers(self) -> bool {
+        self.hiding_place().is_some()
+    }
+
+    pub(crate) fn is_collected(self) -> bool {
+        self == Language::Tiger
     }
 
     /// The names of its dialects, the default first.

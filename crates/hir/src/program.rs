@@ -130,6 +130,9 @@ pub struct Program {
     pub ignores_case: bool,
     /// The globals whose names hold only in one routine or file, under any scope rule.
     pub private: Vec<VariableId>,
+    /// The primitives by which a program asks for room on the heap. What a library takes for itself, such as for
+    /// strings, is its own business.
+    pub allocators: &'static [&'static str],
     pub counted: Vec<Counting>,
     pub notes: Vec<Note>,
 }
@@ -151,6 +154,7 @@ impl Program {
             main_is_implicit: false,
             ignores_case: false,
             private: Vec::new(),
+            allocators: &[],
             counted: Vec::new(),
             notes: Vec::new(),
         };

@@ -158,10 +158,12 @@ fn steps_of_sequence(machine: &Machine, mark: &Mark) -> Schedule {
     let (state, code) = (&machine.state, machine.state.code);
     let callee = Walk::new(state, &code.points[mark.point]).newest();
     let (call, name) = (Walk::call_of(state, callee), &code.compiled.ir().functions[callee.function].name);
-    let exit = (mark.pc..).find(|&pc| code.steps[pc as usize] == Some(Step::Return));
     let (what, steps) = match mark.event {
         Event::Entered(_) => ("call of", code.call_sequence(call, callee.function)),
-        _ => ("return from", code.return_sequence(call, exit.expect("a routine that is returning returns"))),
+        _ => {
+            let exit = (mark.pc..).find(|&pc| code.steps[pc as usize] == Some(Step::Return));
+            ("return from", code.return_sequence(call, exit.expect("a routine that is returning returns")))
+        }
     };
     let done = steps.iter().filter(|(step, _)| *step <= Step::Result).map(|(_, pcs)| pcs.len() as u64);
     let mut now = machine.steps() - done.sum::<u64>();

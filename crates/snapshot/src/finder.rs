@@ -255,9 +255,8 @@ impl<'a> Finder<'a> {
                     .primary(self.program.routines[routines[0]].span, "")
             }
             Target::Step(step) => diagnostic(format!("there are fewer than {step} steps before ")),
-            Target::Collection(_) => diagnostic(format!("garbage is collected {times} before ")).help(
-                "a Tiger program is collected sooner with a small `--heap-size`, or with `--gc-stress`",
-            ),
+            Target::Collection(_) => diagnostic(format!("garbage is collected {times} before "))
+                .help("garbage is collected sooner with a small `--heap-size`, or with `--gc-stress`"),
             Target::Error => diagnostic("there is no fault before ".to_owned()),
             _ => diagnostic(String::new()),
         }

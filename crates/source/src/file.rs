@@ -88,10 +88,6 @@ impl SourceFile {
         self.text[self.lines(line, line).start..at].chars().count() as u32 + 1
     }
 
-    pub fn line_count(&self) -> u32 {
-        self.line_starts.len() as u32
-    }
-
     /// Where lines `first..=last` lie in the text, without the last line end.
     pub(crate) fn lines(&self, first: u32, last: u32) -> Range<usize> {
         let [first, last] = [first, last].map(|line| (line - self.first_line) as usize);

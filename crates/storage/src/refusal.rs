@@ -5,21 +5,6 @@ use uplevel_source::{Diagnostic, Span, prose_list};
 
 use crate::{Links, MAX_OBJECT_BYTES, Plan, calls};
 
-/// The primitives by which a program asks for room on the heap. What a library takes for itself, such as for
-/// strings, is its own business.
-const ALLOCATING: [&str; 10] = [
-    "heap.resize",
-    "pascal.new",
-    "pascal.new_special",
-    "pascal.resize_array",
-    "c.malloc",
-    "c.calloc",
-    "c.realloc",
-    "c.aligned_alloc",
-    "c.strdup",
-    "c.strndup",
-];
-
 type Verdict = Result<(), Vec<Diagnostic>>;
 
 fn verdict(diagnostics: impl Iterator<Item = Diagnostic>) -> Verdict {
@@ -103,7 +88,7 @@ pub(crate) fn beyond_static_frames(program: &Program, plan: &Plan) -> Verdict {
             let allocates = match program.exprs[expr].kind {
                 ExprKind::NewRecord(_) | ExprKind::NewSequence { .. } => true,
                 ExprKind::Call { callee: Callee::Routine(routine), .. } | ExprKind::Routine(routine) => {
-                    matches!(program.routines[routine].body, Body::Primitive(name) if ALLOCATING.contains(&name))
+                    matches!(program.routines[routine].body, Body::Primitive(name) if program.allocators.contains(&name))
                 }
                 _ => false,
             };

@@ -20,7 +20,7 @@ pub(crate) const RUN: &str = "Examples:
   uplevel run examples/nesting.tri
   uplevel run examples/holes.c --memcheck
   uplevel run examples/persist.pas --frames static --stats
-  uplevel run examples/zones.c --max-steps 1000000 --max-memory 64M --max-output 1M --no-files --json";
+  uplevel run examples/zones.c --max-steps 1000000 --no-files --json";
 
 pub(crate) const CHECK: &str = "Examples:
   uplevel check examples/dope.pas --dialect iso

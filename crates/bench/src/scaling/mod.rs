@@ -162,11 +162,12 @@ fn run(uplevel: &Path, words: &str, dimension: &Dimension, times: usize, scratch
     let text = dimension.text(dimension.usual * times);
     fs::write(scratch.join(dimension.name), &text)?;
     let operands = if words == HEAP { &text } else { dimension.name };
+    // The memory checker reserves far more addresses than it uses.
+    let memory =
+        if words.contains("--memcheck") { "unlimited".to_owned() } else { MOST_KIBIBYTES.to_string() };
     let mut words = words.split(' ');
     let mut command = Command::new("sh");
-    command
-        .arg("-c")
-        .arg(format!("ulimit -t {MOST_SECONDS}; ulimit -v {MOST_KIBIBYTES}; exec \"$0\" \"$@\""));
+    command.arg("-c").arg(format!("ulimit -t {MOST_SECONDS}; ulimit -v {memory}; exec \"$0\" \"$@\""));
     command.arg(uplevel).args(words.next()).args(operands.split_whitespace()).args(words);
     command.current_dir(scratch).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     let finished = command.spawn()?.wait4()?;

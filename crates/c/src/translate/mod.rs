@@ -64,7 +64,10 @@ pub(crate) fn program(
     };
     let mut translator = Translator {
         tree,
-        out: hir::Program::new(span, Unset::Leftover, NOTATION),
+        out: hir::Program {
+            allocators: &["c.malloc", "c.calloc", "c.realloc", "c.aligned_alloc", "c.strdup", "c.strndup"],
+            ..hir::Program::new(span, Unset::Leftover, NOTATION)
+        },
         diagnostics,
         leeway,
         undefined_names: 0,

@@ -74,8 +74,8 @@ pub(super) fn apply(flags: &Flags, input: &mut Input, choices: &mut Choices) -> 
 
 fn applies(flag: &str, language: Language) -> bool {
     match flag {
-        "gc" => language == Language::Tiger,
-        "heap" | "heap-size" => language != Language::Triangle,
+        "gc" => language.is_collected(),
+        "heap" | "heap-size" => language.is_collected() || language.has_pointers(),
         "dialect" => language == Language::Pascal,
         _ => true,
     }

@@ -139,6 +139,7 @@ fn walk<'a>(
         program: hir::Program {
             ignores_case: true,
             forbids_unset_reads: iso && leeway.memory_is_checked,
+            allocators: &["heap.resize", "pascal.new", "pascal.new_special", "pascal.resize_array"],
             ..hir::Program::new(span, Unset::Leftover, notation)
         },
         types: Types::default(),

@@ -184,3 +184,9 @@ fn a_variant_part_shows_the_variant_that_its_tag_selects() {
         assert!(snapshot.contains(shown), "{shown} is not in {snapshot}");
     }
 }
+
+#[test]
+fn the_call_of_a_routine_that_never_returns_has_its_sequence() {
+    let endless = program("p.c", "int main(void) { for (;;); }");
+    assert!(endless.output("draw --at sequence:main:1").contains("before the call of main"));
+}
