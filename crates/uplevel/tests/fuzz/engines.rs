@@ -1,8 +1,9 @@
 //! Runs a mutant on the model machine and natively, and compares the two.
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 use uplevel_driver::{
-    Checks, Choices, Effort, Engine, Failure, Input, Language, Organisation, compare, comparison_text, names,
+    Checks, Choices, Effort, Engine, Failure, Input, Language, Organisation, Program, compare,
+    comparison_text, names,
 };
 
 use crate::case::Case;
@@ -13,7 +14,7 @@ pub(crate) const MOST_STEPS: u64 = 100_000;
 /// What was printed, and the exit status or the fault.
 #[derive(Debug, PartialEq)]
 struct Answer {
-    output: String,
+    output: BString,
     end: Result<i32, String>,
 }
 
@@ -33,7 +34,7 @@ fn run(case: &mut Case, specimen: &Specimen, engine: Engine, choices: &Choices) 
         Err(_) => None,
     };
     case.accept(run.status);
-    Some(Answer { output: String::from_utf8_lossy(&host.output).into_owned(), end: end? })
+    Some(Answer { output: host.output.into(), end: end? })
 }
 
 fn within(steps: u64, choices: &Choices) -> Choices {
@@ -80,7 +81,8 @@ pub(crate) fn machine_and_native(case: &mut Case, specimen: &Specimen, choices: 
         && !observes_addresses(case, specimen, choices, answers)
     {
         let same = expected.output.lines().zip(native.output.lines()).take_while(|(a, b)| a == b).count();
-        let [expected, native] = answers.map(|answer| (answer.output.lines().nth(same), &answer.end));
+        let [expected, native] =
+            answers.map(|answer| (answer.output.lines().nth(same).map(ByteSlice::as_bstr), &answer.end));
         panic!("the engines differ after {same} lines:\nmachine {expected:.300?}\nnative  {native:.300?}");
     }
 }
@@ -106,8 +108,21 @@ fn observes_addresses(case: &mut Case, specimen: &Specimen, choices: &Choices, k
     let effort = if choices.effort == Effort::Full { Effort::Least } else { Effort::Full };
     moved != usual
         || in_cells != usual
+        || (specimen.input.language == Language::C && observes_constants(case, specimen, choices, known[0]))
         || run(case, specimen, Engine::Native, &Choices { effort, ..choices.clone() })
             .is_some_and(|third| !known.contains(&&third))
+}
+
+/// No organisation moves the code or the constants, but a function in front of the others does.
+fn observes_constants(case: &mut Case, specimen: &Specimen, choices: &Choices, known: &Answer) -> bool {
+    let mut input = specimen.input.clone();
+    input.files.insert(
+        0,
+        ("front.c".to_owned(), b"char *front(void) { return \"text\"; } char *(*kept)(void) = front;".into()),
+    );
+    let Ok(program) = Program::compile(&input) else { return false };
+    let shifted = Specimen { input, program, typed: specimen.typed.clone() };
+    on_machine(case, &shifted, choices).is_some_and(|answer| answer.output != known.output)
 }
 
 pub(crate) fn comparison(case: &mut Case, specimen: &Specimen, choices: &Choices) {
