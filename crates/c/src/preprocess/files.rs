@@ -1,6 +1,7 @@
 //! Finding and reading the files that `#include` names. Each is read once for the whole program.
 
 use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -63,17 +64,16 @@ pub(super) fn bundled(text: &str, stand_in: Span, names: &mut Names) -> Fatal<Re
 }
 
 /// One spelling for each file, as far as the text can tell.
-fn joined(folder: &str, name: &str) -> String {
-    let path = if folder.is_empty() || name.starts_with('/') { name } else { &format!("{folder}/{name}") };
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/') {
-        match (part, parts.last()) {
-            (".", _) | ("", Some(_)) => {}
-            ("..", Some(&last)) if !matches!(last, ".." | "") => _ = parts.pop(),
-            _ => parts.push(part),
+fn joined(folder: &Path, name: &str) -> String {
+    let mut path = PathBuf::new();
+    for part in folder.join(name).components() {
+        match (part, path.components().next_back()) {
+            (Component::CurDir, _) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = path.pop(),
+            _ => path.push(part),
         }
     }
-    parts.join("/")
+    path.to_string_lossy().into_owned()
 }
 
 impl Preprocessor<'_, '_> {
@@ -83,9 +83,8 @@ impl Preprocessor<'_, '_> {
             return Ok(None);
         }
         let including = self.reading().path.clone();
-        let beside = is_quoted.then(|| &including[..including.rfind('/').map_or(0, |slash| slash + 1)]);
-        for folder in beside.into_iter().chain(self.files.options.include_folders.iter().map(String::as_str))
-        {
+        let beside = Path::new(&*including).parent().filter(|_| is_quoted);
+        for folder in beside.into_iter().chain(self.files.options.include_folders.iter().map(Path::new)) {
             if let Some(reading) = self.files.open(&joined(folder, name), span, self.names)? {
                 return Ok(Some(reading));
             }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use uplevel_machine::Grain;
 use uplevel_source::Diagnostic;
 
+use super::pane::Pane;
 use super::protocol::{Catalog, Loaded, Look, Motion, Run, State, View};
 use super::travel::Travel;
 use super::{Session, Setup};
@@ -55,13 +56,37 @@ pub fn record(
     input: impl Read,
 ) -> Result<Recording, Failure> {
     setup.input = None;
-    on_deep_stack(|| Recorder { session: Session::new(setup), input, stretch }.record(look))
+    on_deep_stack(|| {
+        Recorder { session: Session::new(setup), input, stretch, lines: Lines::default() }.record(look)
+    })
 }
 
 struct Recorder<R> {
     session: Session,
     input: R,
     stretch: Stretch,
+    lines: Lines,
+}
+
+/// The different lines of the SVG so far, and the number of each.
+#[derive(Default)]
+struct Lines(HashMap<String, usize>);
+
+impl Lines {
+    fn picture(&mut self, mut view: View) -> Picture {
+        let mut number = |line: &str| {
+            let next = self.0.len();
+            self.0.get(line).copied().unwrap_or_else(|| *self.0.entry(line.to_owned()).or_insert(next))
+        };
+        let lines = std::mem::take(&mut view.svg).lines().map(&mut number).collect();
+        Picture { view, lines }
+    }
+
+    fn in_order(self) -> Vec<String> {
+        let mut numbered: Vec<(String, usize)> = self.0.into_iter().collect();
+        numbered.sort_unstable_by_key(|&(_, number)| number);
+        numbered.into_iter().map(|(line, _)| line).collect()
+    }
 }
 
 impl<R: Read> Recorder<R> {
@@ -73,7 +98,9 @@ impl<R: Read> Recorder<R> {
         self.session.panes = vec![Some(pane?)];
 
         let (statements, is_cut) = self.track(Grain::Statement, self.stretch.to)?;
-        let (Some(first), Some(last)) = (statements.first(), statements.last()) else {
+        let (Some(Picture { view: first, .. }), Some(Picture { view: last, .. })) =
+            (statements.first(), statements.last())
+        else {
             let Stretch { from, to, .. } = self.stretch;
             let error = Diagnostic::error(format!("no statement runs between the steps {from} and {to}"));
             return Err(Failure::Refused(Report::new(Default::default(), vec![error])));
@@ -84,74 +111,83 @@ impl<R: Read> Recorder<R> {
         }
         let (steps, is_whole) =
             ([first.step, last.step], first.place.point <= 1 && last.state == State::Over);
+        let rows: usize = statements.iter().map(|picture| picture.view.rows.len()).sum();
+        let most = self.stretch.most_pictures.min(MOST_ROWS * statements.len() / rows.max(1));
         let mut tracks = vec![(Grain::Statement, statements)];
-        for grain in [Grain::Sequence, Grain::Instruction].into_iter().filter(|_| !is_cut) {
+        for grain in [Grain::Sequence, Grain::Instruction] {
+            if is_cut || self.has_more_stops(most, grain, steps[1]) {
+                break;
+            }
             match self.track(grain, steps[1])? {
-                (views, false) => tracks.push((grain, views)),
+                (pictures, false) => tracks.push((grain, pictures)),
                 _ => break,
             }
         }
 
-        let (mut numbers, mut lines) = (HashMap::new(), Vec::new());
-        let mut picture = |mut view: View| {
-            let svg = std::mem::take(&mut view.svg);
-            let number = |line: &str| {
-                *numbers.entry(line.to_owned()).or_insert_with(|| {
-                    lines.push(line.to_owned());
-                    lines.len() - 1
-                })
-            };
-            Picture { view, lines: svg.lines().map(number).collect() }
-        };
-        let tracks =
-            tracks.into_iter().map(|(grain, views)| (grain, views.into_iter().map(&mut picture).collect()));
-        let tracks = tracks.collect();
         let catalog = Catalog { menus: Vec::new(), examples: Vec::new(), ..self.session.catalog() };
         let run = self.session.leader().expect("it was loaded").run();
-        Ok(Recording { catalog, loaded, look, run, steps, is_whole, tracks, lines })
+        Ok(Recording { catalog, loaded, look, run, steps, is_whole, tracks, lines: self.lines.in_order() })
+    }
+
+    /// Counting the stops is far cheaper than drawing them.
+    fn has_more_stops(&mut self, most: usize, grain: Grain, to: u64) -> bool {
+        self.session.look.grain = grain;
+        let (mut motion, mut last) = (Motion::Near { step: self.stretch.from }, None);
+        (0..=most).all(|_| {
+            let stop = self
+                .reach(std::mem::replace(&mut motion, Motion::In { back: false }), to)
+                .map(|pane| pane.cursor);
+            stop.is_some_and(|stop| stop.step <= to && last.replace(stop) != Some(stop))
+        })
     }
 
     /// Also returns whether there were too many pictures.
-    fn track(&mut self, grain: Grain, to: u64) -> Result<(Vec<View>, bool), Failure> {
+    fn track(&mut self, grain: Grain, to: u64) -> Result<(Vec<Picture>, bool), Failure> {
         let Session { panes, look, .. } = &mut self.session;
         look.grain = grain;
         panes.iter_mut().flatten().for_each(|pane| pane.foresee(*look));
-        let (mut views, mut motion) = (Vec::new(), Motion::Near { step: self.stretch.from });
+        let (mut pictures, mut motion) = (Vec::new(), Motion::Near { step: self.stretch.from });
         let mut rows = 0;
         while let Some(view) = self.go(motion, to)?.filter(|view| view.step <= to) {
-            if views.len() == self.stretch.most_pictures || rows > MOST_ROWS {
-                return Ok((views, true));
+            if pictures.len() == self.stretch.most_pictures || rows > MOST_ROWS {
+                return Ok((pictures, true));
             }
             let is_over = view.state == State::Over;
             rows += view.rows.len();
-            views.push(view);
+            pictures.push(self.lines.picture(view));
             if is_over {
                 break;
             }
             motion = Motion::In { back: false };
         }
-        Ok((views, false))
+        Ok((pictures, false))
     }
 
     /// `None` if the motion leads past the step `to`.
-    fn go(&mut self, motion: Motion, to: u64) -> Result<Option<View>, Failure> {
+    fn reach(&mut self, motion: Motion, to: u64) -> Option<&mut Pane> {
         let Session { panes, look, .. } = &mut self.session;
-        let start = panes[0].as_ref().map(|pane| pane.cursor).unwrap_or_default();
-        let mut travel = Travel::start(motion.clone(), panes, 0, *look);
+        let mut travel = Travel::start(motion, panes, 0, *look);
         while let Some(reached) = travel.go_on(panes) {
             if reached > to {
-                return Ok(None);
+                return None;
             }
         }
-        let pane = panes[0].as_mut().expect("it was loaded");
-        let view = pane.view(*look);
+        panes[0].as_mut()
+    }
+
+    /// As [`Self::reach`], and gives the program its input if it waits for that.
+    fn go(&mut self, motion: Motion, to: u64) -> Result<Option<View>, Failure> {
+        let (start, look) =
+            (self.session.leader().map(|pane| pane.cursor).unwrap_or_default(), self.session.look);
+        let Some(view) = self.reach(motion.clone(), to).map(|pane| pane.view(look)) else { return Ok(None) };
         if view.state != State::Waiting {
             return Ok(Some(view));
         }
         let mut bytes = Vec::new();
         self.input.read_to_end(&mut bytes).map_err(Failure::Host)?;
+        let pane = self.session.leader().expect("it was loaded");
         pane.timeline(|timeline| timeline.add_input(&bytes, true));
-        pane.foresee(*look);
+        pane.foresee(look);
         pane.cursor = start;
         self.go(motion, to)
     }

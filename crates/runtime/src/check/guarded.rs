@@ -33,9 +33,7 @@ impl Conduct {
             "c.malloc" | "c.calloc" | "c.realloc" | "c.aligned_alloc" | "c.strdup" | "c.strndup"
             | "c.getline" | "c.getdelim" | "heap.allocate" | "heap.resize" | "pascal.new"
             | "pascal.new_special" => Conduct::Allocates,
-            "c.fwrite" | "c.write" | "c.memcmp" | "c.va_arg" | "c.mktime" | "c.asctime" | "c.strftime" => {
-                Conduct::Lenient
-            }
+            "c.fwrite" | "c.write" | "c.memcmp" | "c.mktime" | "c.asctime" | "c.strftime" => Conduct::Lenient,
             "pascal.write_text"
             | "pascal.compare_text"
             | "pascal.is_same_text"

@@ -43,7 +43,7 @@ impl Further {
     }
 
     #[inline(always)]
-    pub(super) fn next(&mut self, memory: &impl Memory) -> Result<Option<Argument>, Fault> {
+    fn next_letter(&mut self, memory: &impl Memory) -> Result<Option<u8>, Fault> {
         if self.words == 0 {
             return Ok(None);
         }
@@ -52,6 +52,12 @@ impl Further {
             return Ok(None);
         }
         self.taken = self.taken.wrapping_add(1);
+        Ok(Some(letter))
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&mut self, memory: &impl Memory) -> Result<Option<Argument>, Fault> {
+        let Some(letter) = self.next_letter(memory)? else { return Ok(None) };
         Ok(Some(Argument { letter, bits: memory.word(self.last_word())? }))
     }
 
@@ -168,11 +174,11 @@ pub(super) fn start<E: Engine>(cx: &mut Context<E>, &[list, words, ..]: &Argumen
     Ok(0)
 }
 
-/// The address of the next argument's value.
+/// The address of the next argument's value, which is not read, since it need not be set.
 pub(super) fn next<E: Engine>(cx: &mut Context<E>, &[list, ..]: &Arguments) -> Outcome {
     let mut further = Further::of_list(cx.engine, list)?;
     let exhausted = || Fault::library("`va_arg` asks for more arguments than the call gave".to_owned());
-    let argument = further.next(cx.engine)?.ok_or_else(exhausted)?;
+    let letter = further.next_letter(cx.engine)?.ok_or_else(exhausted)?;
     cx.engine.set_word(list.wrapping_add(8), further.taken)?;
-    Ok(if argument.letter == b's' { argument.bits } else { further.last_word() })
+    Ok(if letter == b's' { cx.engine.word(further.last_word())? } else { further.last_word() })
 }
