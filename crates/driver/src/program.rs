@@ -108,9 +108,19 @@ pub(crate) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::grow(COMPILER_STACK_BYTES, work)
 }
 
+/// Where the stack cannot be had, `stacker` would panic.
+#[cfg(not(target_family = "wasm"))]
+fn try_deep_stack() -> io::Result<()> {
+    let reserved =
+        std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(COMPILER_STACK_BYTES + (16 << 20));
+    reserved.map_err(|_| uplevel_runtime::no_addresses(COMPILER_STACK_BYTES, "the compiler's stack"))
+}
+
 impl Program {
     /// Parses and checks the input. A refusal has all the errors that were found.
     pub fn compile(input: &Input) -> Result<Program, Failure> {
+        #[cfg(not(target_family = "wasm"))]
+        try_deep_stack().map_err(Failure::Host)?;
         if input.language.is_tam_code() {
             return Program::of_tam_code(input);
         }

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use uplevel_lir::{Type, UNSET};
-use uplevel_runtime::{Address, Fault, repeat_shadow};
+use uplevel_runtime::{Address, Fault, no_addresses, repeat_shadow};
 
 use crate::Compiled;
 use crate::map::{MemoryMap, PAGE_BYTES};
@@ -23,7 +23,8 @@ pub(crate) struct Memory {
 
 /// Untouched pages cost nothing, so a large memory is as quick to make as a small one.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> io::Result<Box<[T]>> {
-    bytemuck::try_zeroed_slice_box(length).map_err(|()| io::ErrorKind::OutOfMemory.into())
+    bytemuck::try_zeroed_slice_box(length)
+        .map_err(|()| no_addresses(length * size_of::<T>(), "the model machine"))
 }
 
 impl Memory {

@@ -37,7 +37,7 @@ pub use heap::{
 };
 pub use host::{Access, File, Host, OpenFiles, Stream};
 pub use library::triangle::{TriangleConsole, TriangleText};
-pub use limits::{Cutoff, Limits};
+pub use limits::{Cutoff, Limits, no_addresses};
 pub use primitives::{ALLOCATING, Entry, FREEING, MAKING_STRINGS, RELEASING, REMEMBERING, entry, primitive};
 pub use trace::{CallChain, ChainLink, Ending};
 

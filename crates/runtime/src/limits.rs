@@ -1,6 +1,6 @@
 //! What a run may use, and how it is ended from outside.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use uplevel_source::quantity;
@@ -61,4 +61,12 @@ impl fmt::Display for Cutoff {
             Cutoff::Interrupt => f.write_str("the run is interrupted"),
         }
     }
+}
+
+/// The system has refused a reservation, of which only a little would have been used.
+pub fn no_addresses(bytes: usize, purpose: &str) -> io::Error {
+    let mebibytes = bytes.div_ceil(1 << 20);
+    let message =
+        format!("cannot reserve {mebibytes} MiB of addresses for {purpose}; is `ulimit -v` too low?");
+    io::Error::new(io::ErrorKind::OutOfMemory, message)
 }

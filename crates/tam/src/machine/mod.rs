@@ -13,7 +13,7 @@ mod word;
 use std::io;
 
 use uplevel_lir::Violation;
-use uplevel_runtime::{Ending, Fault, Host, Limits, STACK_BYTES, Stop, TriangleConsole};
+use uplevel_runtime::{Ending, Fault, Host, Limits, STACK_BYTES, Stop, TriangleConsole, no_addresses};
 use uplevel_source::{Diagnostic, Span};
 use uplevel_storage::WORD;
 
@@ -106,12 +106,8 @@ impl<'a> Machine<'a> {
         let code_top = code.instructions.len();
         let words =
             options.tight_memory().map_or(options.stores.data_words(), |most| (most / WORD).max(1) as usize);
-        let data = bytemuck::try_zeroed_vec(words).map_err(|()| {
-            io::Error::new(
-                io::ErrorKind::OutOfMemory,
-                format!("there is no memory for a data store of {words} words"),
-            )
-        })?;
+        let data = bytemuck::try_zeroed_vec(words)
+            .map_err(|()| no_addresses(words * size_of::<u64>(), "TAM's data store"))?;
         let primitives_base = options.stores.code.map_or(JAVA_STORE_SIZE, |room| room as usize).max(code_top);
         let pauses: Vec<bool> = (0..code_top).map(pauses).chain([false]).collect();
         Ok(Machine {

@@ -9,8 +9,17 @@ const MAIN: &str = "int main(void) { return 0; }\n";
 
 /// A cap that is passed ends the process by a signal, which fails the test.
 fn capped(program: &Program, command: &str) -> Outcome {
+    capped_at(1_500_000, program, command)
+}
+
+fn capped_at(kibibytes: u32, program: &Program, command: &str) -> Outcome {
     let mut shell = Command::new("sh");
-    shell.args(["-c", "ulimit -v 1500000; ulimit -t 20; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_uplevel")]);
+    shell.args([
+        "-c",
+        &format!("ulimit -v {kibibytes}; ulimit -t 20; exec \"$@\""),
+        "sh",
+        env!("CARGO_BIN_EXE_uplevel"),
+    ]);
     shell.args([command, &program.name]).current_dir(program.folder.path());
     finish(shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), b"")
 }
@@ -103,4 +112,13 @@ fn many_errors_in_a_huge_line_or_far_from_their_declaration_are_shown() {
     let far =
         format!("let function p(a: int) = () in {}{}() end", "\n".repeat(15 << 20), "p(1, 2);\n".repeat(300));
     assert_refused(&program("p.tig", far), "100 more messages");
+}
+
+#[test]
+fn too_few_addresses_give_an_error_that_names_the_cap() {
+    for (kibibytes, command) in [(200_000, "run"), (600_000, "draw")] {
+        let outcome = capped_at(kibibytes, &program("p.c", MAIN), command);
+        assert_eq!(outcome.status, 74);
+        assert_has(&outcome.errors, &["ulimit -v"]);
+    }
 }
