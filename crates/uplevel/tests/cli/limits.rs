@@ -20,7 +20,7 @@ fn capped_at(kibibytes: u32, program: &Program, command: &str) -> Outcome {
         "sh",
         env!("CARGO_BIN_EXE_uplevel"),
     ]);
-    shell.args([command, &program.name]).current_dir(program.folder.path());
+    shell.args(command.split(' ')).arg(&program.name).current_dir(program.folder.path());
     finish(shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), b"")
 }
 
@@ -116,7 +116,7 @@ fn many_errors_in_a_huge_line_or_far_from_their_declaration_are_shown() {
 
 #[test]
 fn too_few_addresses_give_an_error_that_names_the_cap() {
-    for (kibibytes, command) in [(200_000, "run"), (600_000, "draw")] {
+    for (kibibytes, command) in [(200_000, "run"), (600_000, "run --stats")] {
         let outcome = capped_at(kibibytes, &program("p.c", MAIN), command);
         assert_eq!(outcome.status, 74);
         assert_has(&outcome.errors, &["ulimit -v"]);
