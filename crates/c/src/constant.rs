@@ -149,6 +149,8 @@ impl Evaluator<'_> {
                 (BinaryOp::Add, Float(left), Float(right)) => Float(left + right),
                 (BinaryOp::Subtract, Float(left), Float(right)) => Float(left - right),
                 (BinaryOp::Multiply, Float(left), Float(right)) => Float(left * right),
+                // `NAN` is made so, and processors differ in its sign.
+                (BinaryOp::Divide, Float(0.0), Float(0.0)) => Float(f64::NAN.copysign(-1.0)),
                 (BinaryOp::Divide, Float(left), Float(right)) => Float(left / right),
 
                 _ => return None,

@@ -160,7 +160,7 @@ impl UnaryOp {
             (UnaryOp::Complement, ..) => !bits,
             (UnaryOp::Narrow(narrow), ..) => narrow.extend(bits),
             (UnaryOp::Absolute, ..) => to.from_float(float().abs()),
-            (UnaryOp::SquareRoot, ..) => to.from_float(float().sqrt()),
+            (UnaryOp::SquareRoot, ..) => to.from_float(as_on_x86(float().sqrt(), [float()])),
             (UnaryOp::Nearest, ..) => to.from_float(float().round_ties_even()),
             (UnaryOp::Convert | UnaryOp::ConvertUnsigned, true, Type::F32 | Type::F64) => {
                 to.from_float(float())
@@ -226,7 +226,10 @@ impl BinaryOp {
     #[inline(always)]
     pub fn apply(self, ty: Type, left: u64, right: u64) -> Option<u64> {
         let count = || right & (ty.bytes() * 8 - 1);
-        let floats = |op: fn(f64, f64) -> f64| Some(ty.from_float(op(ty.to_float(left), ty.to_float(right))));
+        let floats = |op: fn(f64, f64) -> f64| {
+            let (left, right) = (ty.to_float(left), ty.to_float(right));
+            Some(ty.from_float(as_on_x86(op(left, right), [left, right])))
+        };
         let bits = match self {
             BinaryOp::Add => left.wrapping_add(right),
             BinaryOp::Subtract => left.wrapping_sub(right),
@@ -249,6 +252,13 @@ impl BinaryOp {
         };
         Some(ty.wrap(bits))
     }
+}
+
+/// Processors differ in the sign that they give a new NaN, and a program can print it.
+#[inline(always)]
+fn as_on_x86<const N: usize>(result: f64, operands: [f64; N]) -> f64 {
+    let is_new = || result.is_nan() && !operands.iter().any(|operand| operand.is_nan());
+    if !cfg!(target_arch = "x86_64") && is_new() { result.copysign(-1.0) } else { result }
 }
 
 /// Of floats, only `NotEqual` holds when one is not a number.
