@@ -60,12 +60,14 @@ impl<'a> Builder<'_, 'a> {
             ExprKind::For { counter, first, last, downward, body } => {
                 self.count(*counter, *first, *last, *downward, *body);
             }
-            ExprKind::Switch { value, cases, otherwise } => self.switch(*value, cases, *otherwise),
+            ExprKind::Switch { value, cases, otherwise } => {
+                self.probe_jump(expr, |builder| builder.switch(*value, cases, *otherwise))
+            }
             ExprKind::Label(label) => {
                 let block = self.label(*label);
                 self.arrive(block);
             }
-            ExprKind::Goto(label) => self.goto(*label),
+            ExprKind::Goto(label) => self.probe_jump(expr, |builder| builder.goto(*label)),
             ExprKind::SaveLabel { label, target } => self.save_label(*label, *target),
             ExprKind::GotoSaved(place) => self.goto_saved(*place),
             ExprKind::Return(value) => self.return_with(*value),
@@ -185,7 +187,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// A variable with a value comes into scope only as it is stored, so a collector never meets it unset.
-    fn declare(&mut self, variable: VariableId, value: Option<ExprId>) {
+    pub(crate) fn declare(&mut self, variable: VariableId, value: Option<ExprId>) {
         let local = self.local_of(variable);
         let value = match value {
             Some(value) => value,

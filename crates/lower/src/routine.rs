@@ -36,6 +36,7 @@ impl Builder<'_, '_> {
         }
         self.enter();
         self.find_label_regions(body);
+        self.find_skipped_variables(body);
         self.return_value_of(body);
     }
 

@@ -3,6 +3,7 @@
 mod deaths;
 mod expand;
 mod probes;
+mod skipped;
 mod suspects;
 mod things;
 

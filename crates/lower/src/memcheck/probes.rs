@@ -9,6 +9,7 @@ use uplevel_lir::{
 use uplevel_runtime::Conduct;
 
 use super::deaths::Mortals;
+use super::skipped::skipped_variables;
 use crate::builder::Builder;
 
 /// What one function's probes need to know of the code round them.
@@ -24,6 +25,7 @@ pub(crate) struct Probing {
     targets: FxHashMap<Reg, u32>,
     /// The slots of this function to which pointers are made.
     taken: Mortals,
+    skipped: FxHashMap<ExprId, Vec<VariableId>>,
 }
 
 impl Builder<'_, '_> {
@@ -185,6 +187,21 @@ impl Builder<'_, '_> {
             _ => self.thing_of(variable),
         };
         self.probe(Probe::Unset { local, thing });
+    }
+
+    pub(crate) fn find_skipped_variables(&mut self, body: ExprId) {
+        if self.is_probed() && !self.program.labels.is_empty() {
+            self.probing.skipped = skipped_variables(self.program, body);
+        }
+    }
+
+    /// Has `leave` lower the jump, after the variables that it passes over have begun.
+    pub(crate) fn probe_jump(&mut self, jump: ExprId, leave: impl FnOnce(&mut Self)) {
+        let Some(skipped) = self.probing.skipped.get(&jump).cloned() else { return leave(self) };
+        self.scoped(|builder| {
+            skipped.into_iter().for_each(|variable| builder.declare(variable, None));
+            leave(builder);
+        });
     }
 
     pub(crate) fn probe_reserved(&mut self, variable: VariableId, pointer: Reg) -> Option<ThingId> {
