@@ -32,7 +32,7 @@ pub struct Options<'a> {
     pub leeway: Leeway,
 }
 
-/// After this many errors, or warnings, the rest are dropped, and no more time goes into finding near misses.
+/// After this many warnings the rest are dropped, and after this many errors no more time goes into advice.
 const MAX_MESSAGES: usize = 50;
 
 /// An error after which the rest of a file cannot be read.
@@ -87,12 +87,13 @@ pub fn compile(
         program = translate::program(&tree, main.span(0..main.text().len()), options.leeway, &mut found);
     }
     let program = program.filter(|_| !has_errors(&found));
-    let mut counts = [0; 2];
-    diagnostics.extend(found.into_iter().filter(|found| {
-        let count = &mut counts[usize::from(found.severity == Severity::Error)];
-        *count += 1;
-        *count <= MAX_MESSAGES
-    }));
+    // Warnings must not push the errors out of what is shown.
+    let mut warnings = 0;
+    found.retain(|found| {
+        warnings += usize::from(found.severity == Severity::Warning);
+        found.severity != Severity::Warning || warnings <= MAX_MESSAGES
+    });
+    diagnostics.append(&mut found);
     files.comments.sort_unstable();
     program.map(|program| Program { comments: files.comments, ..program })
 }

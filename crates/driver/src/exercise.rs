@@ -29,7 +29,12 @@ impl FromStr for Amount {
     fn from_str(text: &str) -> Result<Amount, String> {
         let (digits, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
         let suffix = suffix.to_ascii_uppercase();
-        let scale = SUFFIXES.iter().position(|&known| known == suffix.strip_suffix('B').unwrap_or(&suffix));
+        let letter = suffix
+            .strip_suffix("IB")
+            .filter(|letter| !letter.is_empty())
+            .or(suffix.strip_suffix('B'))
+            .unwrap_or(&suffix);
+        let scale = SUFFIXES.iter().position(|&known| known == letter);
         let Some(scale) = scale.filter(|_| !digits.is_empty()) else {
             return Err(format!("`{text}` is not a number such as 212 or 64K"));
         };

@@ -58,11 +58,10 @@ impl Program {
 
     /// A collector must know every reference, and must be the only one to free.
     pub(crate) fn check_collector(&self, collector: Collector) -> Result<(), Diagnostic> {
-        let Some((language, hiding_place)) =
-            self.language.hiding_place().filter(|_| collector != Collector::None)
-        else {
+        let Some(hiding_place) = self.language.hiding_place().filter(|_| collector != Collector::None) else {
             return Ok(());
         };
+        let language = self.language.title();
         let start = self.tree.routines[uplevel_hir::RoutineId::MAIN].span.start;
         Err(Diagnostic::error(format!("the collector `{}` cannot be used with {language}", collector.name()))
             .primary(Span { start, end: start }, format!("a {language} program frees its own blocks"))

@@ -50,6 +50,17 @@ impl Language {
         }
     }
 
+    /// As a sentence has it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Language::Triangle => "Triangle",
+            Language::Tiger => "Tiger",
+            Language::Pascal => "Pascal",
+            Language::C => "C",
+            Language::Tam | Language::TamListing => "TAM",
+        }
+    }
+
     /// The usual extension of its files, without the dot.
     pub fn extension(self) -> &'static str {
         self.extensions()[0]
@@ -84,11 +95,11 @@ impl Language {
         }
     }
 
-    /// If its programs manage memory themselves: its name in prose, and where they can hide a pointer from a collector.
-    pub(crate) fn hiding_place(self) -> Option<(&'static str, &'static str)> {
+    /// If its programs manage memory themselves: where they can hide a pointer from a collector.
+    pub(crate) fn hiding_place(self) -> Option<&'static str> {
         match self {
-            Language::C => Some(("C", "an integer or a union")),
-            Language::Pascal => Some(("Pascal", "a variant record")),
+            Language::C => Some("an integer or a union"),
+            Language::Pascal => Some("a variant record"),
             _ => None,
         }
     }

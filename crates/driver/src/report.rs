@@ -103,9 +103,14 @@ impl Report {
         let span = place.unwrap_or_default();
         let mut diagnostic =
             Diagnostic::new(Severity::RuntimeError, fault.describe(reporter.null).to_string());
-        // A run can be cut off before its first statement.
-        if place.is_some() || !matches!(fault, Fault::Cutoff(_)) {
-            diagnostic = diagnostic.primary(span, "");
+        match (place, fault) {
+            // A run can be cut off before its first statement.
+            (None, Fault::Cutoff(_)) => {}
+            (None, _) if fault.may_be_a_symptom() => {
+                diagnostic.message =
+                    "the stack has been overwritten, so that a routine cannot return".to_owned();
+            }
+            _ => diagnostic = diagnostic.primary(span, ""),
         }
         if fault.is_exhausted_stack() {
             diagnostic.message +=
@@ -152,6 +157,11 @@ impl Report {
         self.diagnostics.iter().take(MOST_SHOWN).map(|diagnostic| diagnostic.to_message(&self.sources))
     }
 
+    /// How many diagnostics [`Self::messages`] and [`Self::render`] leave out.
+    pub fn left_out(&self) -> usize {
+        self.diagnostics.len().saturating_sub(MOST_SHOWN)
+    }
+
     /// With `colour` the text holds ANSI styles.
     pub fn render(&self, colour: bool) -> String {
         let shown = self
@@ -160,7 +170,7 @@ impl Report {
             .take(MOST_SHOWN)
             .map(|diagnostic| diagnostic.render(&self.sources, colour));
         let mut text = shown.collect::<Vec<_>>().join("\n\n") + "\n";
-        if let Some(more @ 1..) = self.diagnostics.len().checked_sub(MOST_SHOWN) {
+        if let more @ 1.. = self.left_out() {
             let _ = writeln!(text, "\n… and {}", quantity(more as u64, "more message"));
         }
         text.extend(self.sketch.iter().map(|sketch| format!("\n{sketch}\n")));

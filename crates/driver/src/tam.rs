@@ -56,7 +56,7 @@ pub fn tam_conflict(
     } else if language != Language::Triangle && !language.is_tam_code() {
         return Some(format!(
             "TAM is the machine of Triangle, and has no code for a {} program",
-            language.name()
+            language.title()
         ));
     }
     let chosen = [

@@ -187,7 +187,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// A variable with a value comes into scope only as it is stored, so a collector never meets it unset.
-    pub(crate) fn declare(&mut self, variable: VariableId, value: Option<ExprId>) {
+    fn declare(&mut self, variable: VariableId, value: Option<ExprId>) {
         let local = self.local_of(variable);
         let value = match value {
             Some(value) => value,

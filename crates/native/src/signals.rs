@@ -44,9 +44,9 @@ pub fn interrupt() {
 
 extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes valid pointers, and a session that is current outlives the signal.
-    let (session, address, registers) = unsafe {
+    let (session, (address, code), registers) = unsafe {
         let registers = &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
-        (CURRENT.get().as_mut(), (*info).si_addr() as Address, registers)
+        (CURRENT.get().as_mut(), ((*info).si_addr() as Address, (*info).si_code), registers)
     };
     let Some(session) = session else {
         // Not a program's doing: the instruction runs again, and meets the earlier handler.
@@ -69,20 +69,37 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
 
     // The program goes on in `report`, at the far end of its stack, where no frame that we need lies.
     let stack_pointer = ((session.engine.stack.start + RUNTIME_STACK_BYTES / 2) & !15) - 8;
-    let next = if session.is_interrupted { report_interrupt as *const () } else { report as *const () };
-    registers[libc::REG_RIP as usize] = next as i64;
+    let cause = match signal {
+        _ if session.is_interrupted => Cause::Interrupt,
+        // The only trap that Cranelift adds to our code is that of a division by zero.
+        libc::SIGFPE | libc::SIGILL => Cause::Division,
+        _ if code == libc::SI_KERNEL => Cause::NoAddress,
+        _ if instruction != address && (session.engine.base..session.engine.data()).contains(&address) => {
+            Cause::Constant
+        }
+        _ => Cause::Address,
+    };
+    registers[libc::REG_RIP as usize] = report as *const () as i64;
     registers[libc::REG_RSP as usize] = stack_pointer as i64;
-    registers[libc::REG_RDI as usize] = i64::from(signal);
+    registers[libc::REG_RDI as usize] = cause as i64;
     registers[libc::REG_RSI as usize] = address as i64;
 }
 
-extern "sysv64" fn report_interrupt() -> ! {
-    abandon(Cutoff::Interrupt.into())
+#[repr(u64)]
+enum Cause {
+    Interrupt,
+    Division,
+    NoAddress,
+    Constant,
+    Address,
 }
 
-extern "sysv64" fn report(signal: c_int, address: Address) -> ! {
-    // The only trap that Cranelift adds to our code is that of a division by zero.
-    let divided = matches!(signal, libc::SIGFPE | libc::SIGILL);
-    let fault = if divided { Fault::of(Violation::ZeroDivisor) } else { Fault::at_address(address) };
-    abandon(fault.into())
+extern "sysv64" fn report(cause: Cause, address: Address) -> ! {
+    abandon(match cause {
+        Cause::Interrupt => Cutoff::Interrupt.into(),
+        Cause::Division => Fault::of(Violation::ZeroDivisor).into(),
+        Cause::NoAddress => Fault::of_no_address().into(),
+        Cause::Constant => Fault::of_write_to_constant().into(),
+        Cause::Address => Fault::at_address(address).into(),
+    })
 }

@@ -45,3 +45,9 @@ fn unsupported(what: &str, span: Span) -> Diagnostic {
         .primary(span, "")
         .help("uplevel runs procedural Pascal programs that fit in one file")
 }
+
+fn no_return(span: Span) -> Diagnostic {
+    Diagnostic::error("Pascal has no `return`").primary(span, "").help(
+        "assign the result to the function's name; in Free Pascal, `exit` or `exit(result)` leaves at once",
+    )
+}

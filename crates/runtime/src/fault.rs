@@ -59,6 +59,18 @@ impl Fault {
         if address < 4096 { Fault::of(Violation::Null) } else { Fault::WildAddress(address) }
     }
 
+    /// The processor refused an address without saying which.
+    pub fn of_no_address() -> Fault {
+        let message = "a pointer or a return address has been overwritten with what is no address".into();
+        Fault::Library { code: INVALID_POINTER, message }
+    }
+
+    pub fn of_write_to_constant() -> Fault {
+        Fault::library(
+            "this writes to a string literal or another constant, which cannot be changed".to_owned(),
+        )
+    }
+
     /// The heap is handed what it never gave out, or finds itself damaged.
     pub(crate) fn of_heap(message: &str) -> Fault {
         Fault::Library { code: INVALID_POINTER, message: message.into() }

@@ -256,7 +256,10 @@ impl<'a> Finder<'a> {
             }
             Target::Step(step) => diagnostic(format!("there are fewer than {step} steps before ")),
             Target::Collection(_) => diagnostic(format!("garbage is collected {times} before "))
-                .help("garbage is collected sooner with a small `--heap-size`, or with `--gc-stress`"),
+                .help(match self.program.exprs.values().any(|expr| matches!(expr.kind, ExprKind::NewRecord(_) | ExprKind::NewSequence { .. })) {
+                    true => "garbage is collected sooner with a small `--heap-size`, or with `--gc-stress`",
+                    false => "the program makes no record or array that a collector looks after, as one in Tiger can",
+                }),
             Target::Error => diagnostic("there is no fault before ".to_owned()),
             _ => diagnostic(String::new()),
         }

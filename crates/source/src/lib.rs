@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod file;
+mod indentation;
 mod limits;
 mod message;
 mod pasted;
@@ -9,6 +10,7 @@ mod spelling;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use file::{Location, SourceFile, Sources, Span};
+pub use indentation::likely_unclosed;
 pub use limits::{MAX_NESTING, MAX_SOURCE_BYTES, too_deeply_nested};
 pub use message::{Message, Place};
 pub use pasted::{pasted_character, pasted_quote, stray_character};

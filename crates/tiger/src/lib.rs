@@ -14,13 +14,7 @@ use uplevel_source::{Diagnostic, SourceFile};
 /// It recurses as deep as the program is nested, up to [`uplevel_source::MAX_NESTING`] levels.
 pub fn compile(file: &SourceFile, leeway: Leeway, diagnostics: &mut Vec<Diagnostic>) -> Option<Program> {
     let lexed = lex::lex(file);
-    let checked =
-        parse::parse(file, &lexed).map_err(|error| vec![error]).and_then(|tree| check::check(&tree, leeway));
-    match checked {
-        Ok(program) => Some(Program { comments: lexed.comments, ..program }),
-        Err(errors) => {
-            diagnostics.extend(errors);
-            None
-        }
-    }
+    let tree = parse::parse(file, &lexed).map_err(|error| diagnostics.push(error)).ok()?;
+    let program = check::check(&tree, leeway, diagnostics)?;
+    Some(Program { comments: lexed.comments, ..program })
 }

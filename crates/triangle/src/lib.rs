@@ -8,7 +8,7 @@ mod standard;
 mod syntax;
 
 use uplevel_hir::{Leeway, Program};
-use uplevel_source::{Diagnostic, SourceFile};
+use uplevel_source::{Diagnostic, Severity, SourceFile};
 
 /// Which character `eol` and `eof` tell of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,9 @@ pub fn compile(
     let whole = file.span(0..file.text().len());
     let mut program =
         check::check(&tree, whole, dialect, leeway).map_err(|errors| diagnostics.extend(errors)).ok()?;
+    if let [end] = lexed.tokens[..] {
+        diagnostics.push(Diagnostic::new(Severity::Warning, "the program is empty").primary(end.span, ""));
+    }
     program.comments = lexed.comments;
     Some(program)
 }

@@ -4,18 +4,18 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Arg, Args, Parser, Subcommand};
 use clap_complete::Shell;
 use uplevel_driver::exercise::Amount;
 use uplevel_driver::{Axis, Checks, Choices, Effort, Engine, Form, Language, names};
 
 use crate::figure_arguments::{DrawArguments, LayoutArguments};
 use crate::heap_arguments::{ExerciseArguments, HeapArguments};
-use crate::help;
 use crate::organisation::OrganisationArguments;
 use crate::run::{CheckArguments, RunArguments};
 use crate::tam::StoreArguments;
 use crate::view::ViewArguments;
+use crate::{Error, help};
 
 /// Runs Triangle, Tiger, Pascal and C programs under a storage organisation that you choose, see and measure.
 #[derive(Parser)]
@@ -51,7 +51,7 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
         /// Give up a run after this many instructions
-        #[arg(long, value_name = "N", default_value_t = 200_000_000)]
+        #[arg(long, value_name = "N", value_parser = steps, default_value_t = 200_000_000)]
         max_steps: u64,
     },
     /// List the preset organisations, or print one as a file to start your own from
@@ -82,7 +82,7 @@ pub(crate) enum Command {
         output: Option<PathBuf>,
     },
     /// List the TAM code of an object file or of a Triangle program
-    #[command(after_help = help::DISASSEMBLE)]
+    #[command(after_help = help::DISASSEMBLE, mut_args = for_tam_only)]
     Disassemble {
         #[command(flatten)]
         program: ProgramArguments,
@@ -94,7 +94,7 @@ pub(crate) enum Command {
         output: Option<PathBuf>,
     },
     /// Make a TAM object file from a listing
-    #[command(after_help = help::ASSEMBLE)]
+    #[command(after_help = help::ASSEMBLE, mut_args = for_tam_only)]
     Assemble {
         #[command(flatten)]
         program: ProgramArguments,
@@ -124,6 +124,13 @@ pub(crate) enum Command {
         #[arg(short, long, value_name = "FOLDER")]
         output: Option<PathBuf>,
     },
+}
+
+/// The other flags of a program have no bearing on TAM code.
+fn for_tam_only(argument: Arg) -> Arg {
+    let applies = ["files", "lang", "dialect", "annotate", "output", "code_store"]
+        .contains(&argument.get_id().as_str());
+    argument.hide(!applies)
 }
 
 pub(crate) const ENGINES: &[(&str, Engine)] =
@@ -184,8 +191,8 @@ impl ProgramArguments {
         words.map(OsStr::as_encoded_bytes).map(Vec::from).collect()
     }
 
-    pub(crate) fn choices(&self) -> Choices {
-        Choices {
+    pub(crate) fn choices(&self) -> Result<Choices, Error> {
+        Ok(Choices {
             checks: match (self.unchecked, self.memcheck) {
                 (true, _) => Checks::Off,
                 (_, true) => Checks::Memory,
@@ -194,13 +201,17 @@ impl ProgramArguments {
             effort: if self.unoptimised { Effort::Least } else { Effort::Full },
             heap: self.heap.choices(),
             tam: self.stores.choices(),
-            ..self.organisation.choices()
-        }
+            ..self.organisation.choices()?
+        })
     }
 }
 
 pub(crate) fn bytes(text: &str) -> Result<u64, String> {
     text.parse::<Amount>().map(|amount| amount.value)
+}
+
+pub(crate) fn steps(text: &str) -> Result<u64, String> {
+    text.replace('_', "").parse().map_err(|_| "give a whole number in digits, such as 10_000_000".to_owned())
 }
 
 pub(crate) fn one_of<T: Copy + Send + Sync + 'static>(

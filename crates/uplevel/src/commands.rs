@@ -20,7 +20,7 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
         Command::Compare { program, vary, trace, json, max_steps } => {
             tam::refuse(&program)?;
             let (input, mut host) = (sources::input(&program, trace)?, capturing_host(&program));
-            let mut choices = program.choices();
+            let mut choices = program.choices()?;
             choices.limits.steps = Some(max_steps);
             let rows = compare(&input, &choices, vary, &mut host, |Progress { choice, done, total }| {
                 terminal::show_progress(&format!("running {choice}, {} of {total}", done + 1));
@@ -52,7 +52,7 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
         Command::Build { program, emit: Some(Emit::Text(emit)), output } => {
             tam::refuse(&program)?;
             output::refuse_to_overwrite(&program.files, output.as_deref())?;
-            let choices = program.choices();
+            let choices = program.choices()?;
             let text = sources::compile(&program)?.emit(emit, choices.engine(), &choices)?;
             output::deliver(output.as_deref(), |_| text)?;
         }
@@ -62,7 +62,7 @@ pub(crate) fn execute(command: Command) -> Result<i32, Error> {
 
 fn build(arguments: &ProgramArguments, output: Option<PathBuf>) -> Result<(), Error> {
     tam::refuse(arguments)?;
-    let choices = arguments.choices();
+    let choices = arguments.choices()?;
     if choices.has_convention() {
         return Err(Error::Usage(
             "--org, --arg-regs and --saves need the model machine, and an executable is native code"

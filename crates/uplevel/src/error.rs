@@ -8,6 +8,8 @@ use crate::terminal;
 
 pub(crate) enum Error {
     Usage(String),
+    /// A wrong organisation file.
+    Organisation(Report),
     Program(Failure),
 }
 
@@ -39,7 +41,7 @@ pub(crate) enum Kind {
 impl Error {
     pub(crate) fn kind(&self) -> Kind {
         match self {
-            Error::Usage(_) => Kind::WrongUsage,
+            Error::Usage(_) | Error::Organisation(_) => Kind::WrongUsage,
             Error::Program(Failure::Refused(_)) => Kind::Refused,
             Error::Program(Failure::Fault(report)) => match report.cutoff {
                 None => Kind::Fault,
@@ -54,6 +56,7 @@ impl Error {
     pub(crate) fn into_report(self) -> Report {
         match self {
             Error::Usage(message) => Report::of_message(message),
+            Error::Organisation(report) => report,
             Error::Program(failure) => failure.into_report(),
         }
     }

@@ -36,7 +36,8 @@ fn list() -> String {
     let line = |Example { name, subject, command, .. }: &Example| {
         format!("{name:names$}  {subject:subjects$}  uplevel {command}\n")
     };
-    EXAMPLES.iter().map(line).collect::<String>() + "\n`uplevel examples -o FOLDER` writes them all.\n"
+    EXAMPLES.iter().map(line).collect::<String>()
+        + "\n`uplevel examples -o FOLDER` writes them all, and the commands are for that folder.\n"
 }
 
 /// A file of the same name may be the user's work, so it stays.

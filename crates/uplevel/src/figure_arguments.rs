@@ -7,7 +7,7 @@ use uplevel_driver::picture::{Blank, Detail, Labels, Options, Part};
 use uplevel_driver::{Engine, Moment, prose_list};
 
 use crate::Error;
-use crate::arguments::{ProgramArguments, one_of};
+use crate::arguments::{ProgramArguments, one_of, steps};
 
 #[derive(Args)]
 pub(crate) struct DrawArguments {
@@ -23,11 +23,14 @@ pub(crate) struct DrawArguments {
     /// What to draw
     #[arg(long, value_enum, default_value_t = RunFigure::Memory)]
     pub figure: RunFigure,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    pub json: bool,
     /// What runs it [default: machine; tam for its code]
     #[arg(long, value_parser = one_of(&[("machine", Engine::Machine), ("tam", Engine::Tam)]))]
     pub engine: Option<Engine>,
     /// Give up if the moment has not come after this many instructions
-    #[arg(long, value_name = "N", default_value_t = 1_000_000_000)]
+    #[arg(long, value_name = "N", value_parser = steps, default_value_t = 1_000_000_000)]
     pub max_steps: u64,
     #[command(flatten)]
     pub picture: PictureArguments,
@@ -171,8 +174,11 @@ impl Format {
     }
 }
 
-/// Those of images that a user may hope for, and that would silently get text.
+/// Those of images that a user may hope for, whatever --format says.
 const OTHER_IMAGES: [&str; 8] = ["jpg", "jpeg", "gif", "bmp", "webp", "tiff", "eps", "ps"];
+
+/// The other extensions that mean text.
+const PLAIN: [&str; 3] = ["", "out", "log"];
 
 impl PictureArguments {
     pub(crate) fn options(&self) -> Options {
@@ -200,12 +206,14 @@ impl PictureArguments {
         Err(Error::Usage(match named {
             Some(named) if named != format && is_image(named) => {
                 format!(
-                    "a file that ends in .{extension} would not open as {}; leave out --format, or rename it",
+                    "a file that ends in .{extension} would not open as {}; ask for no other format, or rename it",
                     format.name()
                 )
             }
-            _ if OTHER_IMAGES.contains(&extension.as_str()) => {
-                format!("cannot write .{extension}; choose .svg, .png, .pdf or .tex")
+            None if OTHER_IMAGES.contains(&extension.as_str())
+                || (asked.is_none() && !PLAIN.contains(&extension.as_str())) =>
+            {
+                format!("cannot write .{extension}; choose .svg, .png, .pdf, .tex, .md, .json or .txt")
             }
             _ if format == Format::Json && !self.blank.is_empty() => {
                 "JSON holds everything, so it cannot go with --blank".to_owned()

@@ -21,7 +21,7 @@ const MOST_SIDE_BY_SIDE: usize = 24;
 pub(crate) fn draw(arguments: &DrawArguments) -> Result<(), Error> {
     let DrawArguments { program, at, since, figure, picture, .. } = arguments;
     let engine = tam::engine(program, arguments.engine, false)?.unwrap_or(Engine::Machine);
-    let out = Destination::new(program, picture, picture.format)?;
+    let out = Destination::new(program, picture, picture.format.or(arguments.json.then_some(Format::Json)))?;
     let misuse = match figure {
         RunFigure::Memory if at.is_empty() => {
             Some("name a moment with --at, such as `--at end` or `--at 19`")
@@ -68,7 +68,7 @@ impl Runs<'_> {
         &mut self,
         moments: impl IntoIterator<Item = &'m Moment>,
     ) -> Result<Vec<Snapshot>, Error> {
-        let (choices, mut snapshots) = (self.arguments.program.choices(), Vec::new());
+        let (choices, mut snapshots) = (self.arguments.program.choices()?, Vec::new());
         for moment in moments {
             let series = self.compiled.snapshots(
                 self.engine,
@@ -100,6 +100,9 @@ impl Runs<'_> {
         let medium = if out.format.is_drawn() { Medium::Figure } else { Medium::Text };
         let shown = out.room_for(snapshots.len());
         let scenes = Scene::series(&snapshots[..shown], before.as_ref(), &out.options, medium);
+        if scenes.iter().all(|scene| scene.zones.is_empty()) && !out.options.parts.is_empty() {
+            self.caveats.push("the parts that --show names hold nothing at that moment".to_owned());
+        }
         match medium {
             Medium::Figure => out.figures(Figure::of_series(&scenes), snapshots.len()),
             Medium::Text => out.scenes(&scenes),
@@ -109,7 +112,7 @@ impl Runs<'_> {
     fn history(&mut self, out: &Destination) -> Result<(), Error> {
         let DrawArguments { program, at, max_steps, figure, .. } = self.arguments;
         let until = self.snapshots(at)?.pop().map(|snapshot| snapshot.step);
-        let history = self.compiled.history(&program.choices(), &mut self.host, until, *max_steps)?;
+        let history = self.compiled.history(&program.choices()?, &mut self.host, until, *max_steps)?;
         self.caveats.extend(history.caveats.iter().filter(|_| out.format != Format::Text).cloned());
         let options = &out.options;
         match (out.format, figure) {
@@ -133,7 +136,8 @@ pub(crate) fn layout(arguments: &LayoutArguments) -> Result<(), Error> {
             "--sequence lists steps as text or JSON; `draw --at sequence:NAME` draws them".to_owned(),
         ));
     }
-    let (layout, options) = (sources::compile(program)?.layout(&program.choices(), *sequence)?, &out.options);
+    let (layout, options) =
+        (sources::compile(program)?.layout(&program.choices()?, *sequence)?, &out.options);
     match out.format {
         Format::Json => out.text(|_| as_json(&layout)),
         Format::Text if options.blanks.is_empty() && options.parts.is_empty() => {

@@ -21,8 +21,9 @@ pub(crate) struct ProcessHost {
     pub denies_files: bool,
     /// Where a sleep only moves the clock on, by how much.
     pub skipped_time: Option<Duration>,
-    /// Whether the program has left a line of standard error unfinished.
-    pub is_inside_line: bool,
+    pub has_denied: bool,
+    /// Whether the program has left a line unfinished, on standard error or on a terminal.
+    is_inside_line: bool,
 }
 
 impl ProcessHost {
@@ -33,11 +34,20 @@ impl ProcessHost {
             open_files: OpenFiles::default(),
             denies_files: false,
             skipped_time: None,
+            has_denied: false,
             is_inside_line: false,
         }
     }
 
-    fn path(&self, bytes: &[u8]) -> io::Result<PathBuf> {
+    /// So that what uplevel has to say starts on a line of its own.
+    pub(crate) fn end_line(&mut self) {
+        if std::mem::take(&mut self.is_inside_line) {
+            terminal::complain(|_| "\n".to_owned());
+        }
+    }
+
+    fn path(&mut self, bytes: &[u8]) -> io::Result<PathBuf> {
+        self.has_denied = self.denies_files;
         if self.denies_files { Err(io::ErrorKind::PermissionDenied.into()) } else { Ok(path_of(bytes)) }
     }
 }
@@ -58,12 +68,12 @@ pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
 
 impl Host for ProcessHost {
     fn write(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        if stream == Stream::Error || self.is_watched {
+            self.is_inside_line = bytes.last().map_or(self.is_inside_line, |&last| last != b'\n');
+        }
         match stream {
             Stream::Output => terminal::print_bytes(bytes),
-            Stream::Error => {
-                self.is_inside_line = bytes.last().map_or(self.is_inside_line, |&last| last != b'\n');
-                io::stderr().write_all(bytes)
-            }
+            Stream::Error => io::stderr().write_all(bytes),
         }
     }
 

@@ -1,11 +1,9 @@
 //! The flags that choose an organisation, and the command that lists the presets.
 
-use std::ffi::OsStr;
-use std::path::Path;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clap::builder::TypedValueParser;
-use clap::error::ErrorKind;
 use uplevel_driver::{
     Choices, CopyBackAddress, CopyBackOrder, Frames, Links, Meaning, Organisation, PRESETS, ParameterChoice,
     Pass, Saves, Scope, names, near_miss, prose_list, read_organisation,
@@ -19,8 +17,11 @@ const HEADING: &str = "Organisation";
 #[derive(Args)]
 pub(crate) struct OrganisationArguments {
     /// A preset (see `uplevel orgs`) or a TOML file [default: that of the language's book]
-    #[arg(long, help_heading = HEADING, value_name = "PRESET|FILE", value_parser = PresetOrFile)]
-    org: Option<Organisation>,
+    #[arg(long, help_heading = HEADING, value_name = "PRESET|FILE")]
+    org: Option<PathBuf>,
+    /// A pipe can be read only once.
+    #[arg(skip)]
+    read: OnceCell<Organisation>,
     /// Whether a routine has one frame at a fixed address, or one on the stack for each call
     #[arg(long, help_heading = HEADING, value_parser = one_of(names::FRAMES))]
     frames: Option<Frames>,
@@ -55,16 +56,13 @@ enum Passing {
 }
 
 impl OrganisationArguments {
-    pub(crate) fn choices(&self) -> Choices {
-        let OrganisationArguments { frames, links, saves, arg_regs: argument_registers, .. } = *self;
-        Choices {
-            organisation: self.org.clone(),
-            frames,
-            links,
-            saves,
-            argument_registers,
-            ..Choices::default()
+    pub(crate) fn choices(&self) -> Result<Choices, Error> {
+        if let Some(given) = self.org.as_ref().filter(|_| self.read.get().is_none()) {
+            let _ = self.read.set(preset_or_file(given)?);
         }
+        let OrganisationArguments { frames, links, saves, arg_regs: argument_registers, .. } = *self;
+        let organisation = self.read.get().cloned();
+        Ok(Choices { organisation, frames, links, saves, argument_registers, ..Choices::default() })
     }
 
     pub(crate) fn meaning(&self) -> Meaning {
@@ -91,29 +89,21 @@ fn passing(text: &str) -> Result<Passing, String> {
     Ok(Passing::One(ParameterChoice { routine: routine.to_owned(), parameter: parameter.to_owned(), pass }))
 }
 
-#[derive(Clone)]
-struct PresetOrFile;
-
-impl TypedValueParser for PresetOrFile {
-    type Value = Organisation;
-
-    fn parse_ref(
-        &self,
-        _: &clap::Command,
-        _: Option<&clap::Arg>,
-        given: &OsStr,
-    ) -> Result<Organisation, clap::Error> {
-        let name = given.to_string_lossy();
-        let read = || match sources::read_bounded(Path::new(given)) {
-            Ok(bytes) => read_organisation(&name, &bytes)
-                .map_err(|report| report.render(false).replacen("error: ", "", 1)),
-            Err(error) if name.contains(['.', '/', '\\']) => Err(format!("cannot read {name}: {error}\n")),
-            Err(_) => Err(no_such_preset(&name) + "\n"),
-        };
-        Organisation::preset(&name)
-            .map_or_else(read, Ok)
-            .map_err(|message| clap::Error::raw(ErrorKind::InvalidValue, message))
+fn preset_or_file(given: &Path) -> Result<Organisation, Error> {
+    let name = given.to_string_lossy();
+    if let Some(preset) = Organisation::preset(&name) {
+        return Ok(preset);
     }
+    let bytes = sources::read_bounded(given).map_err(|error| {
+        Error::Usage(match name.contains(['.', '/', '\\']) {
+            true => format!("cannot read {name}: {error}"),
+            false if given.with_extension("toml").exists() => {
+                format!("there is no preset `{name}`; did you mean `{name}.toml`?")
+            }
+            false => no_such_preset(&name),
+        })
+    })?;
+    read_organisation(&name, &bytes).map_err(Error::Organisation)
 }
 
 fn no_such_preset(name: &str) -> String {

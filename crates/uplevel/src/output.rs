@@ -15,7 +15,11 @@ pub(crate) fn deliver(output: Option<&Path>, render: impl FnOnce(bool) -> String
     write(path, render(false).as_bytes())
 }
 
+/// `-` is standard output.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    if path == "-" {
+        return Ok(terminal::print_bytes(bytes)?);
+    }
     let permissions = fs::metadata(path).map(|existing| existing.permissions()).ok();
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(cannot_write(path, &io::ErrorKind::PermissionDenied.into()));
@@ -59,15 +63,16 @@ pub(crate) fn refuse_to_overwrite(sources: &[PathBuf], output: Option<&Path>) ->
     let Some((output, existing)) = output.and_then(|path| Some((path, path.canonicalize().ok()?))) else {
         return Ok(());
     };
-    if Language::of_file(&existing).is_some_and(|language| language != Language::Tam)
+    let reason = if sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == existing))
+    {
+        "is a source file, and will not be overwritten"
+    } else if Language::of_file(&existing).is_some_and(|language| language != Language::Tam)
         || is_c(&existing)
         || has_extension(&existing, "toml")
-        || sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == existing))
     {
-        return Err(Error::Usage(format!(
-            "{} is a source file, and will not be overwritten",
-            output.display()
-        )));
-    }
-    Ok(())
+        "is named like a source file, and will not be overwritten; if it is none, remove it first"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Usage(format!("{} {reason}", output.display())))
 }

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use clap::Args;
-use uplevel_driver::{Choices, Engine, Executable, Limits};
+use uplevel_driver::{Choices, Engine, Executable, Failure, Limits};
 
-use crate::arguments::{ENGINES, ProgramArguments, bytes, one_of};
+use crate::arguments::{ENGINES, ProgramArguments, bytes, one_of, steps};
 use crate::host::ProcessHost;
 use crate::verdict::Verdict;
 use crate::{Error, interrupt, sources, tam, terminal};
@@ -23,7 +23,7 @@ pub(crate) struct RunArguments {
     #[arg(long, conflicts_with = "stats")]
     trace: bool,
     /// End the run after this many instructions of the model machine or of TAM
-    #[arg(long, help_heading = "Grading", value_name = "N")]
+    #[arg(long, help_heading = "Grading", value_name = "N", value_parser = steps)]
     max_steps: Option<u64>,
     /// End the run when its data, stack and heap need more than this, such as 64M; on the model machine or TAM
     #[arg(long, help_heading = "Grading", value_name = "BYTES", value_parser = bytes)]
@@ -52,8 +52,9 @@ pub(crate) struct CheckArguments {
 
 /// Returns the exit status.
 pub(crate) fn check(CheckArguments { engine, json, program }: &CheckArguments) -> Result<i32, Error> {
-    let (mut verdict, choices) = (Verdict::new(*json), program.choices());
+    let mut verdict = Verdict::new(*json);
     let checked = tam::engine(program, *engine, false).and_then(|engine| {
+        let choices = program.choices()?;
         Ok(sources::compile_for(&mut verdict, program, false)?
             .check(engine.unwrap_or(choices.engine()), &choices)?)
     });
@@ -69,17 +70,18 @@ pub(crate) fn run(arguments: &RunArguments) -> Result<i32, Error> {
     host.skipped_time = arguments.max_steps.map(|_| Duration::ZERO);
     let outcome = arguments.execute(&mut host, &mut verdict);
     verdict.conclude(outcome, |line| {
-        terminal::complain(|_| if host.is_inside_line { format!("\n{line}") } else { line });
+        host.end_line();
+        terminal::complain(|_| line);
         Ok(())
     })
 }
 
 impl RunArguments {
-    fn choices(&self) -> Choices {
+    fn choices(&self) -> Result<Choices, Error> {
         let limits = Limits { steps: self.max_steps, memory: self.max_memory, output: self.max_output };
-        let mut choices = Choices { limits, ..self.program.choices() };
+        let mut choices = Choices { limits, ..self.program.choices()? };
         choices.tam.counts = self.stats;
-        if self.stats { choices.measuring() } else { choices }
+        Ok(if self.stats { choices.measuring() } else { choices })
     }
 
     fn engine(&self, choices: &Choices) -> Result<Engine, Error> {
@@ -95,16 +97,23 @@ impl RunArguments {
     }
 
     fn execute(&self, host: &mut ProcessHost, verdict: &mut Verdict) -> Result<i32, Error> {
-        let choices = self.choices();
+        let choices = self.choices()?;
         let (engine, program) =
             (self.engine(&choices)?, sources::compile_for(verdict, &self.program, self.trace)?);
-        let run = if self.trace {
+        let mut run = if self.trace {
             let (run, trace) = interrupt::put_off(|| program.run_traced(&choices, host))?;
+            host.end_line();
             verdict.trace(trace);
             run
         } else {
             interrupt::put_off(|| program.run(engine, &choices, host))
         };
+        if self.stats || run.leaks.is_some() || run.status.is_err() {
+            host.end_line();
+        }
+        if let (Err(Failure::Fault(report)), true) = (&mut run.status, host.has_denied) {
+            report.diagnostics[0].help.push("the program was denied a file (see `--no-files`)".to_owned());
+        }
         run.counts.into_iter().filter(|_| self.stats).for_each(|counts| verdict.count(counts));
         verdict.warn(run.leaks.as_ref());
         Ok(run.status?)

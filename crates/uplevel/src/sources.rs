@@ -35,14 +35,19 @@ pub(crate) fn input(arguments: &ProgramArguments, trace: bool) -> Result<Input<'
             read_bounded(path).map_err(|error| Error::Usage(format!("cannot read {name}: {error}")))?;
         Ok((name, bytes))
     };
-    let files = arguments.files.iter().map(read).collect::<Result<Vec<_>, Error>>()?;
+    // A file that is missing is the first thing to say, and then a wrong language.
+    let (first, language) = (read(&arguments.files[0])?, language(arguments)?);
+    let files = [Ok(first)]
+        .into_iter()
+        .chain(arguments.files[1..].iter().map(read))
+        .collect::<Result<Vec<_>, Error>>()?;
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     crate::memory::prepare_for(files.iter().map(|(_, bytes)| bytes.len()).sum());
     if arguments.no_files {
         confine(arguments, None);
     }
     Ok(Input {
-        language: language(arguments)?,
+        language,
         files,
         dialect: arguments.dialect.as_deref(),
         meaning: Meaning { trace, ..arguments.organisation.meaning() },
@@ -113,11 +118,21 @@ pub(crate) fn language(arguments: &ProgramArguments) -> Result<Language, Error> 
             "cannot tell the language of {name}: end its name with {extensions}, or give --lang"
         )));
     };
-    let (name, dialects) = (language.name(), language.dialects());
+    let (name, dialects) = (language.title(), language.dialects());
+    let is_source = |file: &&PathBuf| language.links_files() && (arguments.lang.is_some() || is_c(file));
+    if let Some(other) = arguments.files[1..].iter().find(|file| !is_source(file)) {
+        let advice = match Language::of_file(other) {
+            Some(_) => "give one program at a time",
+            None => "put the program's own arguments after `--`, and its input after `<`",
+        };
+        let what = if language.links_files() {
+            format!("{} is no C file", other.display())
+        } else {
+            format!("a {name} program is one file")
+        };
+        return Err(Error::Usage(format!("{what}; {advice}")));
+    }
     match &arguments.dialect {
-        _ if arguments.files.len() > 1 && !language.links_files() => Err(Error::Usage(format!(
-            "a {name} program is one file; put the program's own arguments after `--`"
-        ))),
         Some(_) if dialects.is_empty() => Err(Error::Usage(format!("{name} has no dialects to choose from"))),
         Some(dialect) if !dialects.contains(&dialect.as_str()) => Err(Error::Usage(format!(
             "{name} has no dialect `{dialect}`; choose {}",

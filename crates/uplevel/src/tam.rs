@@ -35,7 +35,7 @@ pub(crate) fn engine(
     trace: bool,
 ) -> Result<Option<Engine>, Error> {
     // Reading the files reports a wrong language, after a file that is missing.
-    let (Ok(language), choices) = (sources::language(arguments), arguments.choices()) else {
+    let (Ok(language), choices) = (sources::language(arguments), arguments.choices()?) else {
         return Ok(chosen);
     };
     let is_implied = language.is_tam_code() || choices.tam.stores != Stores::default();
@@ -57,7 +57,7 @@ pub(crate) fn build(arguments: &ProgramArguments, output: Option<PathBuf>) -> Re
     let source_name = || PathBuf::from(arguments.files[0].file_name().unwrap_or_default());
     let path = output.unwrap_or_else(|| source_name().with_extension(Language::Tam.extension()));
     output::refuse_to_overwrite(&arguments.files, Some(&path))?;
-    let object = sources::compile(arguments)?.object_file(&arguments.choices())?;
+    let object = sources::compile(arguments)?.object_file(&arguments.choices()?)?;
     if let Some(warnings) = object.warnings {
         terminal::complain(|colour| warnings.render(colour));
     }
@@ -77,6 +77,6 @@ pub(crate) fn disassemble(
 ) -> Result<(), Error> {
     engine(arguments, Some(Engine::Tam), false)?;
     output::refuse_to_overwrite(&arguments.files, output.as_deref())?;
-    let listing = sources::compile(arguments)?.tam_listing(&arguments.choices(), annotate)?;
+    let listing = sources::compile(arguments)?.tam_listing(&arguments.choices()?, annotate)?;
     output::deliver(output.as_deref(), |_| listing)
 }

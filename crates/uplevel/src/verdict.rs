@@ -16,11 +16,17 @@ pub(crate) struct Verdict {
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<&'static str>,
     diagnostics: Vec<Message>,
+    #[serde(skip_serializing_if = "is_zero")]
+    diagnostics_left_out: usize,
     call_chain: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     counts: Option<Counts>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trace: Option<Trace>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Verdict {
@@ -30,7 +36,10 @@ impl Verdict {
 
     pub(crate) fn warn(&mut self, report: Option<&Report>) {
         match report {
-            Some(report) if self.is_json => self.diagnostics.extend(report.messages()),
+            Some(report) if self.is_json => {
+                self.diagnostics.extend(report.messages());
+                self.diagnostics_left_out += report.left_out();
+            }
             Some(report) => terminal::complain(|colour| report.render(colour)),
             None => {}
         }

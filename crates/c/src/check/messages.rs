@@ -101,7 +101,7 @@ impl Checker<'_> {
             Kind::Void => error(span, "nothing can have the type `void`"),
             Kind::Function(_) => error(span, "a function cannot be stored").help("store a pointer to it"),
             Kind::Array(..) => error(span, format!("the size of this array is not known: it is `{spelled}`")),
-            Kind::Record(id) if self.has_room_for_messages() => {
+            Kind::Record(id) if self.may_advise() => {
                 let error = error(span, format!("the members of `{spelled}` are not known here"));
                 let TagName::Tag(tag) = self.tree.types.records[id].name else { return error };
                 let complete = self.scopes.tags.all().filter(|&(_, ty)| self.tree.types.is_complete(ty));
@@ -130,7 +130,7 @@ impl Checker<'_> {
         const MOST_LISTED: usize = 8;
         let (spelled, written) = (self.tree.spell(record.unqualified()), self.text(name.symbol));
         let error = error(name.span, format!("`{spelled}` has no member `{written}`"));
-        if !self.has_room_for_messages() {
+        if !self.may_advise() {
             return error;
         }
         let members = self.tree.types.members(record).iter();
@@ -195,7 +195,7 @@ impl Checker<'_> {
         let message =
             if is_type { format!("`{text}` is not a type") } else { format!("`{text}` is not declared") };
         let error = error(name.span, message);
-        let error = if !self.has_room_for_messages() {
+        let error = if !self.may_advise() {
             error
         } else if let Some(tag) = self.scopes.tags.find(name.symbol) {
             error.help(format!("write `{}`, or give it a name with `typedef`", self.tree.spell(tag.meaning)))

@@ -74,7 +74,7 @@ impl<'a> Checker<'a> {
         self.diagnostics.push(diagnostic);
     }
 
-    pub(crate) fn has_room_for_messages(&self) -> bool {
+    pub(crate) fn may_advise(&self) -> bool {
         self.errors < MAX_MESSAGES
     }
 

@@ -1,6 +1,6 @@
 //! Syntax errors.
 
-use uplevel_source::{Diagnostic, Span, near_miss, printable};
+use uplevel_source::{Diagnostic, Span, likely_unclosed, near_miss, printable};
 
 use super::Parser;
 use crate::error;
@@ -43,6 +43,21 @@ impl Parser<'_> {
                 error.primary(place, "").secondary(span, format!("did you mean `{keyword}`?"))
             }
             _ => error,
+        }
+    }
+
+    pub(super) fn unclosed_block(&self, opening: Span) -> Diagnostic {
+        let error = error(opening, "this `{` is never closed").help("a `}` is missing after it");
+        let file = self.sources.file_of(opening);
+        let rest = opening.after().to(file.span(0..file.text().len()));
+        let braces = self
+            .unit
+            .tokens
+            .iter()
+            .filter(|token| matches!(token.fixed(), "{" | "}") && rest.contains(token.span));
+        match likely_unclosed(file, braces.map(|token| (token.span, token.fixed() == "{"))) {
+            Some(inner) => error.secondary(inner, "by the indentation, it is this one that lacks its `}`"),
+            None => error,
         }
     }
 

@@ -67,9 +67,7 @@ impl Parser<'_> {
         let outer_hoisted = take(&mut self.hoisted);
         while !self.eat("}") {
             if self.peek().kind == Kind::End {
-                return Err(error(opening, "this `{` is never closed")
-                    .help("a `}` is missing after it")
-                    .into());
+                return Err(self.unclosed_block(opening).into());
             }
             self.labels(items)?;
             let start = items.len();
@@ -224,7 +222,7 @@ impl Parser<'_> {
             let text = self.check.text(name.symbol);
             let placed = self.jumps.labels.iter().filter(|(_, label)| label.place.is_some());
             let names = placed.map(|(&label, _)| self.check.text(label));
-            let meant = self.check.has_room_for_messages().then(|| near_miss(text, names)).flatten();
+            let meant = self.check.may_advise().then(|| near_miss(text, names)).flatten();
             self.check
                 .report(error(name.span, format!("this function has no label `{text}`")).suggest(meant));
         }

@@ -92,6 +92,16 @@ impl Preprocessor<'_, '_> {
         if let Some(edge) = body.first().into_iter().chain(body.last()).find(|token| token.fixed() == "##") {
             return Err(error(edge.span, "`##` needs a token on each side").into());
         }
+        let is_number = |token: &Token| matches!(token.kind, Kind::Number(_));
+        let surplus = match body {
+            [sign, number, ..] if sign.fixed() == "=" && is_number(number) => Some(sign),
+            [number, end] if is_number(number) && end.fixed() == ";" => Some(end),
+            _ => None,
+        };
+        self.diagnostics.extend(surplus.map(|token| {
+            warning(token.span, format!("this `{}` becomes part of each use of the macro", token.fixed()))
+                .help("a constant is defined as `#define NAME 10`")
+        }));
         definition.body = body.to_vec();
         if let Some(Macro::Written(earlier)) = self.macros[name].as_deref()
             && !earlier.is_same_as(&definition)

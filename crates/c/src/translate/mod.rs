@@ -233,15 +233,17 @@ impl<'a> Translator<'a> {
     fn report_undefined(&mut self, name: Name, is_function: bool) {
         let (tree, text) = (self.tree, &self.tree.names[name.symbol]);
         self.undefined_names += 1;
+        let error = error(self.span, format!("`{text}` is not defined anywhere"));
         if self.undefined_names > MAX_MESSAGES {
-            return;
+            return self.diagnostics.push(error);
         }
         // A function that was never declared has drawn a warning.
         withdraw(self.diagnostics, name.span);
         if let Some(reason) = library::why_no_function(text) {
-            return self.diagnostics.push(error(self.span, format!("`{text}` is not available: {reason}")));
+            return self
+                .diagnostics
+                .push(Diagnostic { message: format!("`{text}` is not available: {reason}"), ..error });
         }
-        let error = error(self.span, format!("`{text}` is not defined anywhere"));
         let defined = tree.functions.values().filter(|function| matches!(function.body, Body::Defined(_)));
         let candidates =
             defined.map(|function| &tree.names[function.name.symbol]).chain(library::function_names());

@@ -58,6 +58,8 @@ int main(void) {
       |
     1 | int main(void) {
       |                ^
+    2 |     if (1) {
+      |            - by the indentation, it is this one that lacks its `}`
       |
       = help: a `}` is missing after it
     ");

@@ -195,11 +195,16 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Has `leave` lower the jump, after the variables that it passes over have begun.
+    /// Has `leave` lower the jump, after marking the variables that it passes over as not set.
     pub(crate) fn probe_jump(&mut self, jump: ExprId, leave: impl FnOnce(&mut Self)) {
         let Some(skipped) = self.probing.skipped.get(&jump).cloned() else { return leave(self) };
         self.scoped(|builder| {
-            skipped.into_iter().for_each(|variable| builder.declare(variable, None));
+            for variable in skipped.into_iter().filter(|&variable| !builder.plan.variables[variable].persists)
+            {
+                let local = builder.local_of(variable);
+                builder.bring_into_scope(local);
+                builder.probe_unset(variable, local);
+            }
             leave(builder);
         });
     }

@@ -100,7 +100,9 @@ impl Flows {
                 self.add(holders.of(Argument::Scalar(from)), holders.at(address))
             }
             Op::Copy { ref to, ref from, .. } => self.add(holders.at(from), holders.at(to)),
-            Op::Begin { local, is_set: false, .. } => self.suspect(Holder::of_local(id, local)),
+            Op::Begin { local, is_set: false, .. } | Op::Probe(Probe::Unset { local, .. }) => {
+                self.suspect(Holder::of_local(id, local))
+            }
             Op::Probe(Probe::Take { pointer, .. }) => self.suspect(Holder::Reg(id, pointer)),
             Op::Primitive { result: Some(to), .. } if program.functions[id].registers[to] == Type::Ptr => {
                 self.suspect(Holder::Reg(id, to));

@@ -9,7 +9,7 @@ use super::types::Kind;
 use super::value::{Form, Value};
 use super::{Checker, Reported};
 use crate::syntax::{Name, Operator};
-use crate::unsupported;
+use crate::{no_return, unsupported};
 
 impl Checker<'_> {
     pub(super) fn undeclared(&mut self, name: Name) -> Reported {
@@ -23,6 +23,7 @@ impl Checker<'_> {
             None if self.folded(name) == "result" && self.frames.len() > 1 => {
                 error.help("assign to the function's own name, or put `{$mode objfpc}` at the top")
             }
+            None if self.folded(name) == "return" => no_return(name.span),
             None if self.scopes.suggestions == 0 => error,
             None => {
                 self.scopes.suggestions -= 1;
@@ -125,8 +126,12 @@ impl Checker<'_> {
             Diagnostic::error(format!("`{}` cannot be used with these operands", operator.spelling()));
         let error = error.primary(left.span, self.describe(left)).secondary(right.span, self.describe(right));
         let are_numbers = self.is_number(left.ty) && self.is_number(right.ty);
+        // `a < b and c < d` is read as `(a < (b and c)) < d`.
+        let mut words = self.file.slice(left.span).split(|character: char| !character.is_alphanumeric());
+        let is_misread =
+            self.is_boolean(left.ty) && words.any(|word| ["and", "or"].contains(&&*word.to_lowercase()));
         self.report(match operator {
-            Operator::And | Operator::Or => {
+            _ if is_misread || matches!(operator, Operator::And | Operator::Or) => {
                 error.help("comparisons that `and` or `or` joins need parentheses: `(a < b) and (b < c)`")
             }
             Operator::Div | Operator::Mod if are_numbers => {

@@ -1,9 +1,12 @@
 //! The wording of syntax errors.
 
-use uplevel_source::{Diagnostic, Span, near_miss, printable};
+use uplevel_source::{Diagnostic, Span, likely_unclosed, near_miss, printable};
 
 use super::Parser;
 use crate::lex::Token;
+use crate::no_return;
+
+const ARROW: &str = "a field behind a pointer is written `p^.field`";
 
 impl Parser<'_> {
     fn found(&self) -> String {
@@ -40,6 +43,8 @@ impl Parser<'_> {
             (Token::Equal, Token::Less | Token::Greater) => error.help("write `<=` or `>=`"),
             (Token::Colon, Token::Equal) => error.help("`:=` has no space in it"),
             (Token::Slash, Token::Slash) => error.help("in standard Pascal a comment stands in `{ }`"),
+            (Token::Minus, Token::Greater) => error.help(ARROW),
+            (_, Token::Minus) if self.ahead(1) == Token::Greater => error.help(ARROW),
             (_, Token::Dot) if matches!(self.ahead(1), Token::Integer(_)) => {
                 error.help("a real number needs a digit before its point")
             }
@@ -56,6 +61,9 @@ impl Parser<'_> {
             (Token::Equal, Token::Becomes) => error.help("constants and types are defined with `=`").into(),
             (Token::Becomes, Token::Equal) => error.help("`=` compares; assignment is written `:=`").into(),
             (Token::Then | Token::Do, Token::Becomes) => error.help("`:=` assigns; compare with `=`").into(),
+            (Token::Range, Token::CloseBracket) => {
+                error.help("an array's type gives both bounds: `array [1..10] of integer`").into()
+            }
             (Token::Dot, _) => error
                 .help("the program ends with `end.`; if it should go on, there is an `end` too many")
                 .into(),
@@ -76,11 +84,28 @@ impl Parser<'_> {
         }
     }
 
+    fn likely_unclosed(&self, opener: Span) -> Option<Span> {
+        let inside = self.lexed.lexemes[..self.at].iter().filter(|lexeme| lexeme.span.start >= opener.end);
+        let brackets = inside.filter_map(|lexeme| match lexeme.token {
+            Token::Begin | Token::Case => Some((lexeme.span, true)),
+            Token::Name(symbol) if self.lexed.symbols.text(symbol) == "try" => Some((lexeme.span, true)),
+            Token::End => Some((lexeme.span, false)),
+            _ => None,
+        });
+        likely_unclosed(self.file, brackets)
+    }
+
     /// A statement of the sequence that starts at `opener` is followed by neither `;` nor `closer`.
     pub(super) fn unfinished_sequence(&self, opener: Span, closer: Token) -> Box<Diagnostic> {
         let unclosed = || {
             let label = format!("this has no `{}` yet", closer.spelling());
-            self.expected(&format!("`{}`", closer.spelling())).secondary(opener, label)
+            let error = self.expected(&format!("`{}`", closer.spelling())).secondary(opener, label);
+            match self.likely_unclosed(opener) {
+                Some(inner) => {
+                    error.secondary(inner, "by the indentation, it is this one that lacks its `end`")
+                }
+                None => error,
+            }
         };
         let previous_word = self.file.slice(self.previous_span()).to_ascii_lowercase();
         match self.peek() {
@@ -99,6 +124,7 @@ impl Parser<'_> {
                     Diagnostic::error(format!("`{previous_word}` is not a reserved word in this mode"));
                 error.primary(self.previous_span(), "").help("put `{$mode objfpc}` at the top").into()
             }
+            _ if previous_word == "return" => no_return(self.previous_span()).into(),
             Token::Equal => self.missing(Token::Becomes),
             Token::Stop | Token::Dot | Token::End | Token::Until | Token::Procedure | Token::Function => {
                 unclosed().into()

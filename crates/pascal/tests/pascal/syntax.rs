@@ -124,7 +124,9 @@ end.";
       |
     1 | begin
       | ----- this has no `end` yet
-    ...
+    2 |   while true do begin
+      |                 ----- by the indentation, it is this one that lacks its `end`
+    3 |     writeln
     4 | end.
       |    ^
     ");

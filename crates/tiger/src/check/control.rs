@@ -57,6 +57,7 @@ impl<'a> Checker<'a> {
     /// A block of `items` and then the statements of `body`, the last of which gives its value.
     pub(super) fn block(&mut self, mut items: Vec<ExprId>, body: &'a [Expr<'a>], span: Span) -> Typed {
         let mut ty = Type::Unit;
+        self.warnings.extend(body.iter().rev().skip(1).rev().filter_map(messages::dropped_comparison));
         for expr in body {
             let statement = self.statement(expr);
             items.push(statement.id);

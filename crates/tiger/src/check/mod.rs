@@ -28,21 +28,29 @@ use types::{Type, Types};
 const NOTATION: Notation = Notation { truth: ["0", "1"], null: "nil", string_quote: '"', field_value: " = " };
 
 /// A free name has the type of a declaration that may come later, so it takes a second walk.
-pub(crate) fn check<'a>(tree: &'a Expr<'a>, leeway: Leeway) -> Result<Program, Vec<Diagnostic>> {
-    let (mut program, mut errors) = walk(tree, None);
+pub(crate) fn check<'a>(
+    tree: &'a Expr<'a>,
+    leeway: Leeway,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Program> {
+    let (mut program, mut errors, mut warnings) = walk(tree, None);
     if leeway.scope_is_dynamic && !errors.is_empty() {
-        (program, errors) = walk(tree, Some(program));
+        (program, errors, warnings) = walk(tree, Some(program));
     }
-    if errors.is_empty() { Ok(program) } else { Err(errors) }
+    let program = errors.is_empty().then_some(program);
+    diagnostics.extend(if program.is_some() { warnings } else { errors });
+    program
 }
 
-fn walk<'a>(tree: &'a Expr<'a>, first_walk: Option<Program>) -> (Program, Vec<Diagnostic>) {
+/// Gives the errors, and then the warnings.
+fn walk<'a>(tree: &'a Expr<'a>, first_walk: Option<Program>) -> (Program, Vec<Diagnostic>, Vec<Diagnostic>) {
     let mut program = Program::new(tree.span, Unset::Leftover, NOTATION);
     let mut checker = Checker {
         types: Types::new(&mut program),
         program,
         first_walk,
         errors: Vec::new(),
+        warnings: Vec::new(),
         type_names: Scopes::new([("int", Type::Int), ("string", Type::String)]),
         values: Scopes::new([]),
         functions: Vec::new(),
@@ -55,16 +63,17 @@ fn walk<'a>(tree: &'a Expr<'a>, first_walk: Option<Program>) -> (Program, Vec<Di
     if body.ty != Type::Unit {
         body = checker.node(hir::ExprKind::Block(vec![body.id]), Type::Unit, tree.span);
     }
-    let Checker { mut program, mut errors, .. } = checker;
+    let Checker { mut program, mut errors, warnings, .. } = checker;
     program.routines[RoutineId::MAIN].body = Body::Source(body.id);
     errors.sort_by_key(|error| error.primary.as_ref().map(|label| label.span.start));
-    (program, errors)
+    (program, errors, warnings)
 }
 
 struct Checker<'a> {
     program: Program,
     first_walk: Option<Program>,
     errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
     types: Types<'a>,
     type_names: Scopes<'a, Type>,
     /// Variables and functions share one name space.

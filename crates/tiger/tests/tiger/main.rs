@@ -17,7 +17,10 @@ fn compile(source: impl AsRef<[u8]>) -> Result<Program, String> {
     let mut diagnostics = Vec::new();
     let program =
         uplevel_tiger::compile(sources.add("t.tig", source.as_ref()), Default::default(), &mut diagnostics);
-    assert_eq!(program.is_some(), diagnostics.is_empty());
+    assert_eq!(
+        program.is_some(),
+        diagnostics.iter().all(|found| found.severity == uplevel_source::Severity::Warning)
+    );
     assert!(diagnostics.iter().all(|error| error.primary.is_some()));
     program.ok_or_else(|| diagnostics.iter().map(|error| error.render(&sources, false) + "\n").collect())
 }

@@ -19,7 +19,10 @@ fn compile(source: impl AsRef<[u8]>) -> (Sources, Result<Program, Vec<Diagnostic
         Default::default(),
         &mut diagnostics,
     );
-    assert_eq!(program.is_some(), diagnostics.is_empty());
+    assert_eq!(
+        program.is_some(),
+        diagnostics.iter().all(|found| found.severity == uplevel_source::Severity::Warning)
+    );
     assert!(diagnostics.iter().all(|error| error.primary.is_some()));
     (sources, program.ok_or(diagnostics))
 }

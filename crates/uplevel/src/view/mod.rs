@@ -60,6 +60,13 @@ pub(crate) fn view(arguments: &ViewArguments) -> Result<(), Error> {
     let setup = setup(program)?;
     let Some(path) = output else { return server::serve(arguments, setup) };
     output::refuse_to_overwrite(&program.files, Some(path))?;
+    if path.extension().is_some()
+        && !["html", "htm"].iter().any(|extension| sources::has_extension(path, extension))
+    {
+        return Err(Error::Usage(
+            "the page is HTML, so end its name with .html; `uplevel draw` makes pictures".to_owned(),
+        ));
+    }
     let stretch =
         Stretch { from: arguments.from, to: arguments.to, most_pictures: arguments.pictures as usize };
     let recording =
@@ -91,7 +98,7 @@ fn setup(program: &ProgramArguments) -> Result<Setup, Error> {
         language: Some(input.language),
         dialect: program.dialect.clone(),
         meaning: input.meaning,
-        choices: program.choices(),
+        choices: program.choices()?,
         include_folders: program.include_folders.clone(),
         defines: program.defines.clone(),
         arguments: program.command_line(),

@@ -18,7 +18,7 @@ fn wrong_usage_has_status_2() {
     assert!(frames.errors("run --org tam --engine native", 2).contains("need the model machine"));
     assert!(frames.errors("layout --org apel", 2).contains("appel"));
     assert!(frames.errors("run --dialect iso", 2).contains("has no dialect `iso`"));
-    assert!(frames.errors("run other.tri", 2).contains("other.tri"));
+    assert!(frames.errors("run other.tri", 2).contains("one program at a time"));
     let missing = finish(uplevel(frames.folder.path()).args(["run", "missing.tri"]), b"");
     assert!(missing.status == 2 && missing.errors.starts_with("error: cannot read missing.tri"));
 }

@@ -135,7 +135,7 @@ fn output_is_cut_at_the_limit_by_the_write_that_passes_it() {
         }
     }
     let errors = program("p.c", c("fputs(\"xxx\", stderr);")).errors("run --max-output 4", 75);
-    assert!(errors.starts_with("xxxxruntime error"), "{errors}");
+    assert!(errors.starts_with("xxxx\nruntime error"), "{errors}");
     assert_eq!(example("nesting.tri").output("run --max-output 4"), "107\n");
 }
 

@@ -25,6 +25,7 @@ mod organisations;
 mod programs;
 mod random;
 mod saved;
+mod slips;
 mod support;
 mod tam;
 mod view;

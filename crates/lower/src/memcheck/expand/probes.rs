@@ -2,7 +2,7 @@
 
 use uplevel_lir::{
     Access, Address, Base, BinaryOp, Bounds, Check, Comparison, Exit, Home, Index, Op, Operand, Primitive,
-    Probe, Reg, Tag, Test, ThingId, ThingKind, Type, UNSET, UnaryOp, Violation, ledger,
+    Probe, Reg, Tag, Test, ThingId, ThingKind, Type, UNSET, UnaryOp, Violation, ledger, unset_shadow,
 };
 use uplevel_runtime::LibraryCall;
 
@@ -24,7 +24,7 @@ impl Expander<'_> {
                 self.require(test, "check.unset", vec![shadow, word(need as u64)]);
             }
             Probe::Assume(value) => self.set_shadow(value, |_, ty| Operand::Constant(ty, 0)),
-            Probe::Unset { .. } => {}
+            Probe::Unset { local, thing } => self.fill_local(local, unset_shadow(thing)),
             Probe::Index { index: value, low, high } => {
                 let [low, high] =
                     [low, high].map(|bound| Operand::Constant(self.type_of(value), bound as u64));

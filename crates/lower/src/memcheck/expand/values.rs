@@ -2,7 +2,7 @@
 
 use uplevel_lir::{
     Address, Argument, Base, BinaryOp, Call, Callee, Local, Op, Operand, Passed, Pieces, Probe, Reg, Slot,
-    Spread, Type, UNSET, UnaryOp, unset_shadow,
+    Spread, Type, UNSET, UnaryOp,
 };
 
 use super::{Expander, shadow_type, word};
@@ -61,7 +61,7 @@ impl Expander<'_> {
                 self.copy_shadow(to.shadow(), from, bytes);
             }
             Op::Begin { local, cleared, is_set } => match next {
-                Some(&Op::Probe(Probe::Unset { thing, .. })) => self.fill_local(local, unset_shadow(thing)),
+                Some(&Op::Probe(Probe::Unset { local: same, .. })) if same == local => {}
                 _ if !is_set => self.fill_local(local, UNSET),
                 _ if cleared => self.fill_local(local, 0),
                 _ => {}
@@ -87,7 +87,7 @@ impl Expander<'_> {
         });
     }
 
-    fn fill_local(&mut self, local: Local, shadow: u64) {
+    pub(super) fn fill_local(&mut self, local: Local, shadow: u64) {
         match local {
             Local::Reg(reg) => self.set_shadow(reg, |_, ty| constant(ty, shadow)),
             Local::Slot(slot) if self.is_suspect(Some(Holder::Slot(slot))) => {

@@ -1,11 +1,12 @@
 //! Something that is declared twice, or used as what it is not.
 
-use uplevel_source::{Diagnostic, Span, quantity};
+use uplevel_hir::Comparison;
+use uplevel_source::{Diagnostic, Severity, Span, quantity};
 
 use super::{declared_at, name_list};
 use crate::check::types::RecordType;
 use crate::check::{Checker, Function, Type, Variable};
-use crate::syntax::{Expr, Name};
+use crate::syntax::{Expr, ExprKind, Name, Operator};
 
 /// Names that must all differ.
 #[derive(Clone, Copy)]
@@ -185,4 +186,19 @@ impl Checker<'_> {
             None => error,
         }
     }
+}
+
+/// For an expression whose value is dropped, if it looks like an assignment.
+pub(in crate::check) fn dropped_comparison(expr: &Expr) -> Option<Diagnostic> {
+    let ExprKind::Binary { operator: Operator::Compare(Comparison::Equal), symbol, left, .. } = &expr.kind
+    else {
+        return None;
+    };
+    matches!(left.kind, ExprKind::Variable(_) | ExprKind::Field { .. } | ExprKind::Element { .. }).then(
+        || {
+            Diagnostic::new(Severity::Warning, "this compares, and its result is not used")
+                .primary(symbol.span, "")
+                .help("to assign, write `:=`")
+        },
+    )
 }
