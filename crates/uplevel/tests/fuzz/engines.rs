@@ -99,6 +99,10 @@ fn observes_addresses(case: &mut Case, specimen: &Specimen, choices: &Choices, k
     if !matches!(specimen.input.language, Language::C | Language::Pascal) {
         return false;
     }
+    // A few bits of an address can be the same in all the runs below.
+    if specimen.source().contains_str("_t)&") {
+        return true;
+    }
     let [usual, moved, in_cells] =
         [("x86-64", 0), ("x86-64", 0x1234_5670), ("tam", 0)].map(|(name, address)| {
             let mut organisation = Organisation::preset(name).unwrap();
