@@ -201,8 +201,20 @@ pub enum Order {
 
 #[derive(Clone, Debug)]
 pub struct Case {
+    /// Not empty, and apart from those of the other cases.
     pub values: RangeInclusive<i64>,
     pub label: LabelId,
+}
+
+impl Case {
+    /// The values from `low` to `high` that 64 bits can hold. Unsigned ones may need two ranges.
+    pub fn ranges(low: i128, high: i128, is_signed: bool) -> impl Iterator<Item = RangeInclusive<i64>> {
+        let (least, most) = (i128::from(i64::MIN), i128::from(i64::MAX));
+        let domains =
+            if is_signed { vec![(least, most)] } else { vec![(0, most), (most + 1, u64::MAX.into())] };
+        let parts = domains.into_iter().map(move |(first, last)| (low.max(first), high.min(last)));
+        parts.filter(|(first, last)| first <= last).map(|(first, last)| first as i64..=last as i64)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

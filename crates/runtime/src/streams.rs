@@ -10,6 +10,8 @@ use crate::capture::MemoryFile;
 use crate::host::place_in_first_gap;
 use crate::{Access, Context, Cutoff, File, Host, Limits, Stop, Stream};
 
+/// Files that stay in memory have no limit of the system's to stop a program that never closes one.
+const MOST_OPEN: usize = 4096;
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// A stream's number. A program keeps it in its own memory, so a wrong one is an error and no panic.
@@ -193,18 +195,21 @@ impl Streams {
         access: Access,
         is_scratch: bool,
         host: &mut dyn Host,
-    ) -> StreamId {
+    ) -> io::Result<StreamId> {
+        if self.open.len() == MOST_OPEN && self.open.iter().all(Option::is_some) {
+            return Err(ErrorKind::QuotaExceeded.into());
+        }
         let backing = Backing::File(host.open_files().add(file));
         let stream = Buffered { scratch_bytes: is_scratch.then_some(0), ..Buffered::new(backing, access) };
-        StreamId(place_in_first_gap(&mut self.open, stream) as u32)
+        Ok(StreamId(place_in_first_gap(&mut self.open, stream) as u32))
     }
 
     pub(crate) fn open(&mut self, path: &[u8], access: Access, host: &mut dyn Host) -> io::Result<StreamId> {
-        Ok(self.add(host.open(path, access)?, access, false, host))
+        self.add(host.open(path, access)?, access, false, host)
     }
 
     /// A file with no name, for reading and writing, that is gone when it is closed.
-    pub(crate) fn open_scratch(&mut self, host: &mut dyn Host) -> StreamId {
+    pub(crate) fn open_scratch(&mut self, host: &mut dyn Host) -> io::Result<StreamId> {
         let access = Access { read: true, write: true, ..Access::default() };
         self.add(Box::<MemoryFile>::default(), access, true, host)
     }

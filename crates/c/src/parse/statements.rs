@@ -173,14 +173,13 @@ impl Parser<'_> {
         let switch = self.jumps.switches.last_mut().expect("it was just there");
         let earlier = match values {
             None => switch.default.replace((label, span)).map(|(_, earlier)| earlier),
-            Some(values) if values.is_empty() => None,
-            Some(values) => {
+            Some(ranges) => ranges.into_iter().find_map(|values| {
                 let before = switch.cases.range(..=values.end()).next_back();
                 let earlier =
                     before.filter(|(_, (last, ..))| last >= values.start()).map(|(_, &(.., span))| span);
                 switch.cases.insert(*values.start(), (*values.end(), label, span));
                 earlier
-            }
+            }),
         };
         if let Some(earlier) = earlier {
             self.check.report(
@@ -191,7 +190,7 @@ impl Parser<'_> {
     }
 
     /// Empty if they are wrong.
-    fn case_values(&mut self, ty: Type) -> Fatal<RangeInclusive<i64>> {
+    fn case_values(&mut self, ty: Type) -> Fatal<Vec<RangeInclusive<i64>>> {
         let value = |this: &mut Self| -> Fatal<Option<i64>> {
             let expr = this.conditional()?;
             let value = this.check.required_integer(expr, "a `case`");
@@ -200,7 +199,9 @@ impl Parser<'_> {
         let first = value(self)?;
         let last = if self.eat("...") { value(self)? } else { first };
         let (first, last) = first.zip(last).unwrap_or((1, 0));
-        Ok(first..=last)
+        let is_signed = self.check.tree.types.integer(ty).is_none_or(|integer| integer.is_signed);
+        let widened = |value: i64| if is_signed { i128::from(value) } else { i128::from(value as u64) };
+        Ok(uplevel_hir::Case::ranges(widened(first), widened(last), is_signed).collect())
     }
 
     fn check_jump(&mut self, span: Span, from: VariableScope, to: VariableScope) {

@@ -279,7 +279,8 @@ impl Checker<'_> {
         let labels: Vec<_> = arms.iter().map(|_| self.new_label("case")).collect();
         let (no_match, end) = (self.new_label("otherwise"), self.new_label("end of case"));
         let mut fault = None;
-        if self.ordinal(selector.ty).is_some() {
+        if let Some(ordinal) = self.ordinal(selector.ty) {
+            let is_signed = ordinal.high <= i64::MAX.into();
             let lists = self.case_ranges(arms.iter().map(|arm| arm.0.as_slice()), selector.ty, true)?;
             let mut value = self.emit(selector);
             if self.iso {
@@ -288,7 +289,10 @@ impl Checker<'_> {
                 fault = Some(self.perform("pascal.no_case", &[Operand::Value(missed)]));
             }
             let cases = lists.iter().zip(&labels).flat_map(|(ranges, &label)| {
-                ranges.iter().map(move |&(low, high)| Case { values: low as i64..=high as i64, label })
+                ranges
+                    .iter()
+                    .flat_map(move |&(low, high)| Case::ranges(low, high, is_signed))
+                    .map(move |values| Case { values, label })
             });
             let value = self.without_widening(value);
             items.push(self.action(ExprKind::Switch { value, cases: cases.collect(), otherwise: no_match }));

@@ -118,3 +118,14 @@ fn a_call_to_nowhere_is_laid_to_its_own_line() {
     let source = "int call(int (*routine)(void)) {\nreturn routine() + 1; }\nint main(void) { return call((void *)8) + 1; }";
     assert!(report("p.c", source, "--unoptimised").contains("--> p.c:2:"));
 }
+
+#[test]
+fn a_program_that_never_closes_a_file_runs_out_of_them() {
+    let source = "#include <stdio.h>\nint main(void) { while (tmpfile()); perror(\"tmpfile\"); }";
+    for engine in ENGINES {
+        assert_eq!(
+            program("p.c", source).errors(&format!("run {engine}"), 0),
+            "tmpfile: Too many open files\n"
+        );
+    }
+}

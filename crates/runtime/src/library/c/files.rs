@@ -390,7 +390,7 @@ pub(super) fn freopen<E: Engine>(cx: &mut Context<E>, &[path, mode, handle, ..]:
 
 pub(super) fn tmpfile<E: Engine>(cx: &mut Context<E>, _: &Arguments) -> Outcome {
     let stream = cx.runtime.streams.open_scratch(cx.host);
-    Ok(add_file(cx, stream))
+    Ok(attempt(cx, stream)?.map_or(0, |stream| add_file(cx, stream)))
 }
 
 /// A name in the current folder that no file has.

@@ -32,7 +32,7 @@ const ERRORS: &[(i32, Option<ErrorKind>, &str)] = &[
     (20, Some(ErrorKind::NotADirectory), "Not a directory"),
     (21, Some(ErrorKind::IsADirectory), "Is a directory"),
     (22, Some(ErrorKind::InvalidInput), "Invalid argument"),
-    (24, None, "Too many open files"),
+    (24, Some(ErrorKind::QuotaExceeded), "Too many open files"),
     (28, Some(ErrorKind::StorageFull), "No space left on device"),
     (29, Some(ErrorKind::NotSeekable), "Illegal seek"),
     (30, Some(ErrorKind::ReadOnlyFilesystem), "Read-only file system"),

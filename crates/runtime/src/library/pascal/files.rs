@@ -8,6 +8,7 @@ use super::{text, truth};
 use crate::streams::StreamId;
 use crate::{Access, Address, Arguments, Context, Engine, Fault, Outcome, Stop};
 
+const TOO_MANY: &str = "too many files are open";
 const ERROR: usize = 3;
 /// What is written to this is gathered for `str`.
 pub(super) const GATHERED: usize = 4;
@@ -152,6 +153,7 @@ impl Trouble {
         let (code, reason) = match error.kind() {
             ErrorKind::NotFound => (2, "there is no such file or folder"),
             ErrorKind::NotADirectory | ErrorKind::InvalidFilename => (3, "the path is not valid"),
+            ErrorKind::QuotaExceeded => (4, TOO_MANY),
             ErrorKind::IsADirectory => (5, "it is a folder"),
             _ => (5, "access is denied"),
         };
@@ -323,7 +325,7 @@ fn open_scratch<E: Engine>(cx: &mut Context<E>, index: usize, how: u64) -> Attem
     match stream {
         _ if how == REWRITE => {
             shut(cx, index)?;
-            Ok(cx.runtime.streams.open_scratch(cx.host))
+            cx.runtime.streams.open_scratch(cx.host).map_err(|_| Trouble::new(4, TOO_MANY.to_owned()))
         }
         Some(stream) => {
             cx.runtime.streams.seek(
