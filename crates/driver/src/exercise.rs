@@ -13,6 +13,7 @@ use uplevel_storage::Policy;
 const SUFFIXES: [&str; 4] = ["", "K", "M", "G"];
 /// Of holes, and of requests. An answer lists every hole after every request.
 const MOST_GIVEN: usize = 500;
+const LONGEST_NAME: usize = 64;
 
 /// A number such as `212` or `64K`.
 #[derive(Clone, Copy, Debug)]
@@ -80,11 +81,12 @@ impl FromStr for Request {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Request, String> {
-        let named =
-            |name: &str| match !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
-                true => Ok(name.to_owned()),
-                false => Err("a name is made of letters and digits".to_owned()),
-            };
+        let named = |name: &str| match (1..=LONGEST_NAME).contains(&name.chars().count())
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        {
+            true => Ok(name.to_owned()),
+            false => Err(format!("a name is made of letters and digits, at most {LONGEST_NAME}")),
+        };
         Ok(match (text.strip_prefix("free:"), text.split_once('=')) {
             (Some(name), _) => Request::Free(named(name)?),
             (_, Some((name, amount))) => Request::Allocate(Some(named(name)?), size(amount)?),

@@ -17,7 +17,7 @@ impl Display for Program {
             writeln!(f)?;
             let mut pending = vec![(body, 1)];
             while let Some((expr, depth)) = pending.pop() {
-                write!(f, "{:1$}{2}", "", depth * 2, self.heading(expr))?;
+                write!(f, "{}{}", "  ".repeat(depth), self.heading(expr))?;
                 self.write_type(f, self.exprs[expr].ty)?;
                 writeln!(f)?;
                 let first_part = pending.len();

@@ -21,7 +21,9 @@ impl Address {
 
     /// What this is the shadow of, if anything.
     pub fn shadowed(self) -> Option<Address> {
-        (self.offset < SHADOW_DISTANCE / 2).then(|| self.plus(-SHADOW_DISTANCE))
+        (SHADOW_DISTANCE / 2 * 3..SHADOW_DISTANCE / 2)
+            .contains(&self.offset)
+            .then(|| self.plus(-SHADOW_DISTANCE))
     }
 }
 

@@ -37,6 +37,15 @@ pub fn compile(
     if let [end] = lexed.tokens[..] {
         diagnostics.push(Diagnostic::new(Severity::Warning, "the program is empty").primary(end.span, ""));
     }
+    if let Some((before, after)) = file.text().split_once('\0')
+        && after.contains(|c: char| c.is_ascii_graphic())
+    {
+        let warning = Diagnostic::new(
+            Severity::Warning,
+            "this NUL (U+0000) ends the text, and what follows is not read",
+        );
+        diagnostics.push(warning.primary(file.span(before.len()..before.len() + 1), ""));
+    }
     program.comments = lexed.comments;
     Some(program)
 }

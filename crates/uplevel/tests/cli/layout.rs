@@ -101,3 +101,9 @@ fn a_listing_shows_a_number_that_is_used_as_an_address_as_it_is() {
     let program = program("p.c", "int main(void) { char *p = (char *)(1ul << 63); return p == 0; }");
     assert!(program.output("build --emit machine").contains("0x8000000000000000"));
 }
+
+#[test]
+fn the_ir_of_any_offset_can_be_printed() {
+    let program = program("p.c", "double a[2]; int main(void) { return a[1152921504606846976]; }");
+    assert!(program.output("build --emit lir --org tam").contains("-9223372036854775808]"));
+}

@@ -122,3 +122,24 @@ fn too_few_addresses_give_an_error_that_names_the_cap() {
         assert_has(&outcome.errors, &["ulimit -v"]);
     }
 }
+
+#[test]
+fn a_huge_name_is_shown_or_refused() {
+    let name = "n".repeat(70_000);
+    let named = program(
+        "p.c",
+        format!(
+            "int {name}g; int {name}(int {name}p) {{ return 0; }} int main(void) {{ return {name}(1); }}"
+        ),
+    );
+    for command in
+        ["layout", "draw --at deepest", "draw --figure tree", "compare --vary pass", "build --emit machine"]
+    {
+        assert_eq!(capped_at(4_000_000, &named, command).status, 0, "{command}");
+    }
+    let mut exercise = crate::support::uplevel(named.folder.path());
+    assert_has(
+        &finish(exercise.args(["heap", "--holes", "9", &format!("{name}=5")]), b"").errors,
+        &["at most 64"],
+    );
+}

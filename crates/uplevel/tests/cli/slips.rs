@@ -20,6 +20,7 @@ fn a_habit_from_another_language_is_named() {
         ("p.c", "#define N 10;\nint a[N];".into(), 1, "this `;` becomes part of each use"),
         ("p.c", "#define N = 10\nint a[N];".into(), 1, "this `=` becomes part of each use"),
         ("p.tig", "let var x := 3 in x = 4; printi(x) end".into(), 0, "to assign, write `:=`"),
+        ("p.tri", "puteol()\0; puteol()".into(), 0, "what follows is not read"),
         ("p.tri", "! to do".into(), 0, "the program is empty"),
     ];
     for (name, source, status, words) in slips {
