@@ -12,6 +12,8 @@ pub struct Options {
     /// None stands for all.
     pub parts: Vec<Part>,
     pub blanks: Vec<Blank>,
+    /// Whether a crowd of arrows may take worse ways, so that the figure is ready sooner.
+    pub is_hurried: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -59,6 +59,8 @@ pub struct Group {
 pub struct BlockFacts {
     /// None for several blocks that are folded.
     pub state: Option<BlockState>,
+    /// Garbage, but not the original of a copy.
+    pub is_lost: bool,
     pub place: String,
     pub kind: String,
     pub size: String,

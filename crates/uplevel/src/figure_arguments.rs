@@ -187,6 +187,7 @@ impl PictureArguments {
             detail: self.detail,
             parts: self.show.concat(),
             blanks: self.blank.clone(),
+            is_hurried: false,
         }
     }
 

@@ -301,6 +301,7 @@ impl Pane {
 
 /// The page has the title in its own words, and a title that wraps would move all below it.
 fn scene_of(snapshot: &Snapshot, look: Look) -> Scene {
-    let options = Options { labels: look.labels, detail: look.detail, ..Options::default() };
+    let options =
+        Options { labels: look.labels, detail: look.detail, is_hurried: true, ..Options::default() };
     Scene { title: String::new(), source: String::new(), ..Scene::of(snapshot, &options, Medium::Figure) }
 }

@@ -14,6 +14,8 @@ use crate::{Detail, Group, Part, Row, Scene};
 
 /// Room for arrows around the objects.
 const BORDER: i32 = 3 * GRID;
+/// More garbage is shown only in the strip, since its arrows into the live objects would hide theirs.
+const MOST_GARBAGE: usize = 8;
 const WIDEST_CHANNEL: usize = 24;
 /// What an arrow pays to end beside a field and not at its object's heading: less than two bends.
 const BESIDE_FIELD: u32 = 12;
@@ -32,12 +34,15 @@ struct Object<'a> {
 
 fn objects(scene: &Scene) -> Vec<Object<'_>> {
     let (mut objects, mut first) = (Vec::new(), 0);
+    let mut garbage = 0;
     let shows_overhead = scene.options.detail == Detail::All;
     for group in scene.zones.iter().flat_map(|zone| &zone.groups) {
         // Arrows to all the live blocks that are folded would meet in a tangle, so those are only counted.
         let facts =
             group.block.as_ref().filter(|facts| facts.state.is_some_and(|state| state != BlockState::Free));
-        if let Some(facts) = facts.filter(|_| scene.options.shows(Part::Objects)) {
+        garbage += usize::from(facts.is_some_and(|facts| facts.is_lost));
+        let has_room = |facts: &&BlockFacts| !facts.is_lost || garbage <= scene.options.most(MOST_GARBAGE);
+        if let Some(facts) = facts.filter(has_room).filter(|_| scene.options.shows(Part::Objects)) {
             let fields = (first..)
                 .zip(&group.rows)
                 .filter(|(_, row)| row.role.is_some() && (shows_overhead || !row.is_overhead));
@@ -48,11 +53,13 @@ fn objects(scene: &Scene) -> Vec<Object<'_>> {
     objects
 }
 
-/// How many of the scene's blocks are folded and have no object.
+/// How many of the scene's blocks, holes aside, have no object.
 pub(super) fn left_out(scene: &Scene) -> u64 {
     let blocks = scene.zones.iter().flat_map(|zone| &zone.groups).filter_map(|group| group.block.as_ref());
-    let folded = blocks.filter(|facts| facts.state.is_none() && scene.options.shows(Part::Objects));
-    folded.map(|facts| facts.count).sum()
+    let wanted =
+        blocks.filter(|facts| facts.state != Some(BlockState::Free) && scene.options.shows(Part::Objects));
+    wanted.map(|facts| facts.count).sum::<u64>()
+        - objects(scene).iter().map(|object| object.facts.count).sum::<u64>()
 }
 
 /// For each row of a scene, the number of the object that it belongs to.
@@ -233,7 +240,7 @@ impl Objects {
             )
         });
 
-        let mut router = Router::new(self.area, rects.iter().copied());
+        let mut router = Router::new(self.area, rects.iter().copied(), scene.options.is_hurried);
         for (arrow, _, _, starts, ..) in requests.iter().filter(|request| owners[request.1].is_none()) {
             router.reserve(starts[0], arrow.to as u32 + 1);
         }

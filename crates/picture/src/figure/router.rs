@@ -12,6 +12,9 @@ const CROSSING: u32 = 16;
 const OVERLAP: u32 = 60;
 /// For running right beside a box.
 const GRAZE: u32 = 2;
+/// Each time that a hurried figure has taken so many steps of search, its other arrows head more greedily for their ends.
+const STEPS_FOR_MORE_GREED: u32 = 8_000;
+const MOST_GREED: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Heading {
@@ -90,16 +93,20 @@ pub(super) struct Router {
     junctions: Vec<Junction>,
     visits: Vec<Visit>,
     search: u32,
+    steps: u32,
+    most_greed: u32,
 }
 
 impl Router {
-    pub(super) fn new(area: Rect, boxes: impl Iterator<Item = Rect>) -> Router {
+    pub(super) fn new(area: Rect, boxes: impl Iterator<Item = Rect>, is_hurried: bool) -> Router {
         let count = ((area.width / GRID + 1) * (area.height / GRID + 1)) as usize;
         let mut router = Router {
             area,
             junctions: vec![Junction::default(); count],
             visits: vec![Visit::default(); 4 * count],
             search: 0,
+            steps: 0,
+            most_greed: if is_hurried { MOST_GREED } else { 1 },
         };
         for rect in boxes {
             for y in (rect.y - GRID..=rect.bottom() + GRID).step_by(GRID as usize) {
@@ -147,9 +154,10 @@ impl Router {
         let away = |at: Point| {
             [0, 1].map(|axis| (bounds[axis][0] - at[axis]).max(at[axis] - bounds[axis][1]).max(0))
         };
+        let greed = (1 + self.steps / STEPS_FOR_MORE_GREED).min(self.most_greed);
         let estimate = |at: Point| {
             let [across, down] = away(at);
-            ((across + down) / GRID) as u32 * STEP + if across > 0 && down > 0 { BEND } else { 0 }
+            ((across + down) / GRID) as u32 * STEP * greed + if across > 0 && down > 0 { BEND } else { 0 }
         };
 
         let (mut open, corner) = (BinaryHeap::with_capacity(256), [self.area.x, self.area.y]);
@@ -178,10 +186,14 @@ impl Router {
         while let Some((least, cost, place, heading)) = open.pop().map(Lead::parts) {
             let at = [0, 1].map(|axis| corner[axis] + place[axis] as i32);
             let index = self.index(at)?;
+            self.steps = self.steps.saturating_add(1);
             if best.is_some_and(|(best, ..)| best <= least) {
                 break;
             } else if self.visits[4 * index + heading as usize].cost < cost {
                 continue;
+            } else if greed > 1 {
+                // A greedy search would come back here by many slightly better ways.
+                self.visits[4 * index + heading as usize].cost = 0;
             }
             // A bend lies on both axes. One just before the end costs twice, for it crowds the arrow's head.
             let turn = |router: &Router, to: Heading| {

@@ -62,6 +62,7 @@ impl Builder<'_> {
         let (address, units) = (addresses.start, addresses.end - addresses.start);
         BlockFacts {
             state,
+            is_lost: state == Some(BlockState::Garbage),
             place: self.address(address),
             kind,
             size: self.units(units),
@@ -200,7 +201,7 @@ impl Builder<'_> {
             label,
             is_faded: block.state != BlockState::Live,
             rows: self.rows(&block.cells),
-            block: Some(BlockFacts { remark, ..facts }),
+            block: Some(BlockFacts { remark, is_lost: standing(block) == BlockState::Garbage, ..facts }),
         }
     }
 

@@ -97,6 +97,7 @@ fn random_options(random: &mut Rng) -> Options {
     ];
     let picks_parts = random.u8(..4) == 0;
     Options {
+        is_hurried: random.bool(),
         labels: random.choice([Labels::English, Labels::Chinese, Labels::Portuguese]).unwrap(),
         detail: random
             .choice([Detail::Frames, Detail::Variables, Detail::Cells, Detail::Cells, Detail::All])

@@ -18,6 +18,7 @@ fn options(case: &mut Case) -> Options {
         [Title, Code, Static, Display, Registers, Stack, Dope, Heap, Objects, StaticLinks, Pointers, Notes];
     let has_all_parts = !case.one_in(5);
     let options = Options {
+        is_hurried: case.random.bool(),
         labels: case.pick(&[Labels::English, Labels::Chinese, Labels::Portuguese]),
         detail: case.pick(&[Detail::Frames, Detail::Variables, Detail::Cells, Detail::Cells, Detail::All]),
         parts: parts.into_iter().filter(|_| !has_all_parts && case.random.bool()).collect(),
