@@ -167,6 +167,14 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn end(&mut self, stop: Stop, host: &mut dyn Host) -> Ending {
+        // Told apart only here, since a call in the instructions' own code would slow them all.
+        let constants = self.state.code.map.constants_start()..self.state.code.map.workspace;
+        let stop = match stop {
+            Stop::Fault(Fault::WildAddress(address)) if constants.contains(&address) => {
+                Fault::of_write_to_constant().into()
+            }
+            stop => stop,
+        };
         self.runtime.end(stop, &self.state, host)
     }
 

@@ -27,12 +27,6 @@ pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> io::Result<Box<[T]
         .map_err(|()| no_addresses(length * size_of::<T>(), "the model machine"))
 }
 
-#[cold]
-fn refusal(address: Address, lowest: u32) -> Fault {
-    let is_constant = (READABLE_FROM.into()..lowest.into()).contains(&address);
-    if is_constant { Fault::of_write_to_constant() } else { Fault::at_address(address) }
-}
-
 impl Memory {
     pub(crate) fn new(compiled: Compiled, map: &MemoryMap, tracked: bool) -> io::Result<Memory> {
         let length = map.zones.end as usize;
@@ -58,7 +52,7 @@ impl Memory {
         if is_sane && address + length <= self.bytes.len() as u64 {
             Ok(address as usize..(address + length) as usize)
         } else {
-            Err(refusal(address, lowest))
+            Err(Fault::at_address(address))
         }
     }
 
