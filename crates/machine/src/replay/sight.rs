@@ -44,10 +44,11 @@ impl Timeline<'_> {
             (_, Some(next)) => format!("next, the {} {}", next.doer(), code.describe(next)),
             _ => "between two instructions".to_owned(),
         };
-        let view = match mark.is_some() || progress.is_over {
+        let mut view = match mark.is_some() || progress.is_over {
             true => View::new(&self.machine, point, mark.map(|mark| mark.event)),
             false => View::before_any_instruction(&self.machine),
         };
+        view.is_for_picture = true;
         let snapshot = view.snapshot(caption);
         let mut transcript = self.tape.transcript().clone();
         transcript.add(Some(Stream::Output), self.machine.runtime.unflushed_output());

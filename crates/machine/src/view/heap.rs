@@ -17,6 +17,8 @@ use crate::stack::Walk;
 
 /// So many live blocks are listed, and as many others.
 const KEPT_BLOCKS: u64 = 10_000;
+/// A picture folds a longer run of garbage than this, at any detail.
+const LONGEST_SHOWN_RUN: u64 = 64;
 
 /// What tells how the heap is laid out.
 #[derive(Clone, Copy)]
@@ -151,10 +153,24 @@ impl<'v, 'a> View<'v, 'a> {
                 }),
             }
         }
-        for object in map.spaces.iter().flat_map(|space| space.objects(shapes, self.state)) {
-            listing.add(state_of(object), |state| self.object(map, object, state));
+        for space in &map.spaces {
+            let mut run = 0;
+            for object in space.objects(shapes, self.state) {
+                let state = state_of(object);
+                run = if state == BlockState::Garbage { run + 1 } else { 0 };
+                listing.add(state, |state| match self.is_for_picture && run > LONGEST_SHOWN_RUN {
+                    true => self.opaque_garbage(object),
+                    false => self.object(map, object, state),
+                });
+            }
         }
         listing
+    }
+
+    fn opaque_garbage(&self, address: Address) -> Option<Block> {
+        let bytes = Object::or_copy(&self.code.compiled.ir().shapes, self.state, address).ok()?.bytes;
+        let cells = Vec::from_iter(self.blank_cell(address, bytes, CellRole::Bytes));
+        Some(self.plain_block(address, bytes, BlockState::Garbage, cells))
     }
 
     /// What a pointer to each holds.

@@ -65,6 +65,8 @@ pub(crate) struct View<'v, 'a> {
     reader: Reader<'v>,
     /// Whether a reference with no further use is shown as it last was, which is safe while nothing has been freed.
     pub shows_dead: bool,
+    /// Whether only a picture is wanted, so that what it would fold away need not be decoded.
+    pub is_for_picture: bool,
 }
 
 impl<'v, 'a> View<'v, 'a> {
@@ -110,6 +112,7 @@ impl<'v, 'a> View<'v, 'a> {
             walk,
             is_inside_statement: false,
             shows_dead: false,
+            is_for_picture: false,
             returning: None,
             reader,
         }

@@ -13,7 +13,7 @@ const OVERLAP: u32 = 60;
 /// For running right beside a box.
 const GRAZE: u32 = 2;
 /// Each time that a hurried figure has taken so many steps of search, its other arrows head more greedily for their ends.
-const STEPS_FOR_MORE_GREED: u32 = 8_000;
+const STEPS_FOR_MORE_GREED: u32 = 4_000;
 const MOST_GREED: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The heap's part of a scene: its blocks and holes, or a collector's spaces.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 
 use uplevel_snapshot::{Block, BlockState, Growth, Heap, Mark, Register, Snapshot, Space};
@@ -103,7 +103,7 @@ impl Builder<'_> {
     }
 
     /// The addresses of the live blocks that are shown: those fewest pointers away from a variable.
-    fn nearest_blocks(&self) -> HashSet<u64> {
+    fn nearest_blocks(&self) -> BTreeSet<u64> {
         let Snapshot { static_cells, main_cells, frames, extras, heap, .. } = self.snapshot;
         let cells =
             static_cells.iter().chain(main_cells).chain(frames.iter().rev().flat_map(|frame| &frame.cells));
@@ -115,7 +115,7 @@ impl Builder<'_> {
         let (mut waiting, mut others) =
             (VecDeque::from_iter(held), heap.blocks.iter().map(|block| block.address));
         let (mut nearest, most) =
-            (HashSet::new(), self.options.most(MOST_LIVE_BLOCKS) * heap.spaces.len().max(1));
+            (BTreeSet::new(), self.options.most(MOST_LIVE_BLOCKS) * heap.spaces.len().max(1));
         while nearest.len() < most
             && let Some(address) = waiting.pop_front().or_else(|| others.next())
         {
@@ -133,11 +133,12 @@ impl Builder<'_> {
     }
 
     /// What is left out is folded: a long run of garbage or holes, and the live blocks that are not `shown`.
-    fn blocks(&self, blocks: &[Block], shown: &HashSet<u64>, mut omitted: u64) -> Vec<Group> {
+    fn blocks(&self, blocks: &[Block], shown: &BTreeSet<u64>, mut omitted: u64) -> Vec<Group> {
         let cells_of = |blocks: &[Block]| extent(blocks.iter().flat_map(|block| &block.cells));
         let (mut groups, mut others_left) = (Vec::new(), self.options.most(MOST_OTHER_GROUPS));
-        for stretch in blocks.chunk_by(|a, b| shown.contains(&a.address) == shown.contains(&b.address)) {
-            if shown.contains(&stretch[0].address) {
+        let is_shown = |block: &Block| standing(block) == BlockState::Live && shown.contains(&block.address);
+        for stretch in blocks.chunk_by(|a, b| is_shown(a) == is_shown(b)) {
+            if is_shown(&stretch[0]) {
                 groups.extend(stretch.iter().map(|block| self.block(block)));
                 continue;
             }
