@@ -3,7 +3,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Command;
 
 use crate::support::{ENGINES, assert_has, example, finish, program};
@@ -70,6 +70,19 @@ fn a_result_that_cannot_be_written_whole_leaves_the_old_file() {
     }
 }
 
+/// Tests that run as a shell's background job would hand down that interrupts are ignored.
+#[expect(unsafe_code)]
+fn heeding_interrupts(mut command: Command) -> Command {
+    let heed = || {
+        // SAFETY: the default action runs no code of ours.
+        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between a fork and its exec.
+    unsafe { command.pre_exec(heed) };
+    command
+}
+
 #[test]
 fn an_interrupt_keeps_the_output_and_says_where_the_program_was() {
     // Each says that it has started, and then loops, waits for input or sleeps on line 2.
@@ -87,7 +100,7 @@ fn an_interrupt_keeps_the_output_and_says_where_the_program_was() {
     for (name, source, engines) in waiting {
         for engine in engines {
             let program = program(name, &source);
-            let mut child = program.command(&format!("run {engine}")).spawn().unwrap();
+            let mut child = heeding_interrupts(program.command(&format!("run {engine}"))).spawn().unwrap();
             let _open_input = child.stdin.take().filter(|_| name != "p.tri");
             child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
             // It has then had the processor for long enough to be in its loop, or it waits.
