@@ -11,7 +11,7 @@ const HEAP_SIZES: Named<u64> =
     &[("256", 256), ("512", 512), ("1K", 1 << 10), ("4K", 4 << 10), ("64K", 64 << 10), ("1M", 1 << 20)];
 const CHECKS: Named<bool> = &[("on", true), ("off", false)];
 
-fn names_of<T>(named: Named<T>) -> Vec<&'static str> {
+fn names_of<T>(named: &[(&'static str, T)]) -> Vec<&'static str> {
     named.iter().map(|&(name, _)| name).collect()
 }
 
@@ -20,9 +20,10 @@ fn name_of<T: PartialEq>(named: Named<T>, value: T) -> &'static str {
 }
 
 pub(super) fn chosen<T: Copy>(named: &[(&'static str, T)], flag: &str, choice: &str) -> Result<T, String> {
-    let known: Vec<&str> = named.iter().map(|&(name, _)| name).collect();
-    let found = known.iter().position(|&name| name == choice).map(|at| named[at].1);
-    found.ok_or_else(|| format!("`{flag}` cannot be `{choice}`; choose {}", prose_list(&known, "or")))
+    let found = named.iter().find(|&&(name, _)| name == choice).map(|&(_, value)| value);
+    found.ok_or_else(|| {
+        format!("`{flag}` cannot be `{choice}`; choose {}", prose_list(&names_of(named), "or"))
+    })
 }
 
 pub(super) fn all() -> Vec<Menu> {
@@ -94,7 +95,7 @@ pub(super) fn in_force(input: &Input, choices: &Choices, program: Option<&Progra
         ("scope", name_of(names::SCOPE, input.meaning.scope)),
         ("arg-regs", &number(choices.argument_registers.map(u64::from))),
         ("saves", choices.saves.map_or("", |saves| name_of(names::SAVES, saves))),
-        ("heap", settings.map_or("", |settings| name_of(Policy::NAMED, settings.policy))),
+        ("heap", settings.map_or("", |settings| settings.policy.name())),
         ("gc", settings.map_or("", |settings| settings.collector.name())),
         ("heap-size", &number(choices.heap.bytes)),
         ("checks", name_of(CHECKS, choices.checks != Checks::Off)),

@@ -157,7 +157,7 @@ impl Pane {
         (self.backdrop, self.shown, self.earlier) = Default::default();
         let (mut step, grain) = (0, look.grain.min(Grain::Sequence));
         for _ in 0..FORESEEN_STOPS {
-            let mut search = Search::new(Goal::Stop { grain, deepest: u32::MAX }, step, false);
+            let mut search = Search::new(Goal::any_stop(grain), step, false);
             step = match self.timeline(|timeline| timeline.search(&mut search, FORESEEN_STEPS)) {
                 Outcome::Found(found) if found <= FORESEEN_STEPS => found,
                 _ => break,
@@ -212,7 +212,7 @@ impl Pane {
             (Some(since), _) => Some(since),
             (None, Some(phase @ 1..)) => Some(Cursor { step, phase: Some(phase - 1) }),
             (None, _) => {
-                let mut search = Search::new(Goal::Stop { grain, deepest: u32::MAX }, step, true);
+                let mut search = Search::new(Goal::any_stop(grain), step, true);
                 match self.timeline(|timeline| timeline.search(&mut search, MOST_STEPS_TO_LAST_STOP)) {
                     Outcome::Found(stop) => Some(Cursor::at(stop)),
                     _ => None,

@@ -38,7 +38,7 @@ impl Setup {
         let file = sources.add(name, bytes);
         Some(Project {
             name: name.clone(),
-            source: file.text().replace("\r\n", "\n").replace('\r', "\n"),
+            source: file.text().replace("\r\n", "\n"),
             input: file.text_of(self.input.as_deref().unwrap_or_default()).into_owned(),
             has_all_input: self.input.is_some(),
             panes: vec![Flags::new()],

@@ -42,10 +42,6 @@ pub(super) struct Travel {
     pub is_missed: bool,
 }
 
-fn any_stop(grain: Grain) -> Goal {
-    Goal::Stop { grain, deepest: u32::MAX }
-}
-
 impl Travel {
     fn of(pane: usize, goal: Goal, from: u64, back: bool, then: Then) -> Travel {
         Travel {
@@ -123,7 +119,7 @@ impl Travel {
                 (Outcome::Found(step), Then::FindStop(grain))
                     if !pane.timeline(|run| run.is_stop(step, grain)) =>
                 {
-                    go_on(any_stop(grain), step, Then::Stay);
+                    go_on(Goal::any_stop(grain), step, Then::Stay);
                     continue;
                 }
                 (Outcome::Found(step), Then::WatchCollection) if !pane.phases(step).is_empty() => {

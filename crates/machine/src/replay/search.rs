@@ -36,6 +36,12 @@ pub enum Goal {
     },
 }
 
+impl Goal {
+    pub fn any_stop(grain: Grain) -> Goal {
+        Goal::Stop { grain, deepest: u32::MAX }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Search {
     goal: Goal,
@@ -74,7 +80,7 @@ impl Timeline<'_> {
     }
 
     pub fn is_stop(&mut self, step: u64, grain: Grain) -> bool {
-        self.seek(step).is_over || self.is_at(&Goal::Stop { grain, deepest: u32::MAX }, None)
+        self.seek(step).is_over || self.is_at(&Goal::any_stop(grain), None)
     }
 
     fn search_on(&mut self, search: &mut Search, steps: u64) -> Outcome {
